@@ -1,0 +1,89 @@
+// Package sandbox starts processes so that they can be ended whole, and
+// confines them to a [Policy] with the layers that the system has: Landlock,
+// seccomp and namespaces on Linux, Seatbelt on macOS. It knows nothing of
+// tools, sessions or who approved what.
+package sandbox
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Level is what a policy allows at a path.
+type Level byte
+
+// The levels, from least to most.
+const (
+	Hidden Level = iota
+	Readable
+	Writable
+)
+
+// A Rule sets the level of a path and of everything under it.
+type Rule struct {
+	// Path is absolute, with its symlinks resolved. It need not exist.
+	Path  string
+	Level Level
+}
+
+// A Policy says what a confined process may touch.
+type Policy struct {
+	// Rules are in order of path length. The last that covers a path decides,
+	// and a path that none covers is Hidden.
+	Rules []Rule
+	// Network opens the host's network in place of a private loopback.
+	Network bool
+
+	// reserved are Readable paths at which nothing may be created.
+	reserved []string
+	// watched are the files that make other programs run code, parents first.
+	// A final * stands for a directory's entries.
+	watched []string
+}
+
+// Level is what the policy allows at a path whose symlinks are resolved.
+func (p *Policy) Level(path string) Level {
+	return p.Rule(path).Level
+}
+
+// Rule is the rule that decides a path. Its Path is empty if there is none.
+func (p *Policy) Rule(path string) Rule {
+	for _, rule := range slices.Backward(p.Rules) {
+		if Within(path, rule.Path) {
+			return rule
+		}
+	}
+	return Rule{}
+}
+
+// set gives paths a level, in place of any that they had.
+func (p *Policy) set(level Level, paths ...string) {
+	for _, path := range paths {
+		at, found := slices.BinarySearchFunc(p.Rules, path, func(rule Rule, path string) int {
+			if longer := len(rule.Path) - len(path); longer != 0 {
+				return longer
+			}
+			return strings.Compare(rule.Path, path)
+		})
+		if found {
+			p.Rules[at].Level = level
+		} else {
+			p.Rules = slices.Insert(p.Rules, at, Rule{path, level})
+		}
+	}
+}
+
+// Within reports whether a clean path is dir or lies under it. Letter case
+// counts only where the usual file system tells it apart.
+func Within(path, dir string) bool {
+	if dir == "" || len(path) < len(dir) {
+		return false
+	}
+	start, rest := path[:len(dir)], path[len(dir):]
+	if rest != "" && !os.IsPathSeparator(rest[0]) && !os.IsPathSeparator(dir[len(dir)-1]) {
+		return false
+	}
+	return start == dir || runtime.GOOS != "linux" && strings.EqualFold(start, dir)
+}

@@ -1,0 +1,105 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"time"
+)
+
+const (
+	// grace is how long a process has between SIGTERM and SIGKILL.
+	grace = 2 * time.Second
+	// drain is how long Wait reads on after the exit, should a process that
+	// could not be ended still hold the output pipe.
+	drain = 2 * time.Second
+)
+
+// A Process is a command together with everything that it starts. It has no
+// controlling terminal, and all of it ends when the command does. On Linux and
+// Windows it also ends with this program, however that dies.
+type Process struct {
+	stop context.CancelFunc
+	done chan struct{}
+	exit Exit
+	err  error
+}
+
+// Exit says how a process ended.
+type Exit struct {
+	// Code is the exit status, or 128 plus the signal that ended the command.
+	Code int
+	// Strays is true if the command left processes running, which were ended.
+	Strays bool
+	// Refused lists the addresses and sockets that the sandbox kept it from.
+	Refused []string
+}
+
+// A family is the system's hold on the processes of one command.
+type family interface {
+	terminate()
+	kill()
+	// release ends what is left once the command has been waited for.
+	release(*Exit) error
+}
+
+// Start runs cmd, confined by the policy unless that is nil, and stops it when
+// ctx ends. Make cmd with [exec.Command], and do not wait for it yourself. For
+// a stream that must be read to its end, use [os.Pipe] and not cmd.StdoutPipe.
+func Start(ctx context.Context, cmd *exec.Cmd, policy *Policy) (*Process, error) {
+	if err := errors.Join(ctx.Err(), cmd.Err); err != nil {
+		return nil, err
+	}
+	cmd.WaitDelay = drain
+	members, err := start(cmd, policy)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	p := &Process{stop: stop, done: make(chan struct{})}
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	go func() {
+		defer close(p.done)
+		defer stop()
+		if err := await(ctx, members, exited); cmd.ProcessState == nil {
+			p.err = err
+		} else {
+			p.exit.Code = exitCode(cmd.ProcessState)
+		}
+		p.err = errors.Join(p.err, members.release(&p.exit))
+	}()
+	return p, nil
+}
+
+func await(ctx context.Context, members family, exited <-chan error) error {
+	select {
+	case err := <-exited:
+		return err
+	case <-ctx.Done():
+		members.terminate()
+	}
+	select {
+	case err := <-exited:
+		return err
+	case <-time.After(grace):
+		members.kill()
+		return <-exited
+	}
+}
+
+// Done is closed once the process has ended and its output has been copied.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Wait waits for the end. An exit status other than 0 is not an error.
+func (p *Process) Wait() (Exit, error) {
+	<-p.done
+	return p.exit, p.err
+}
+
+// Stop sends SIGTERM to the process group, SIGKILL two seconds later, and
+// returns when all of it has ended.
+func (p *Process) Stop() {
+	p.stop()
+	<-p.done
+}
