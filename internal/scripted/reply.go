@@ -119,3 +119,14 @@ func encode(value any) []byte {
 type stream struct{ bytes.Buffer }
 
 func (s *stream) data(value any) { fmt.Fprintf(s, "data: %s\n\n", encode(value)) }
+
+// event writes a named event, whose data repeats the name.
+func (s *stream) event(name string, fields object) {
+	fields["type"] = name
+	fmt.Fprintf(s, "event: %s\n", name)
+	s.data(fields)
+}
+
+// The numbers of a reply's blocks, for protocols that number them.
+func (r *Reply) textIndex() int { return min(len(r.Think), 1) }
+func (r *Reply) callIndex() int { return r.textIndex() + min(len(r.Say)+len(r.Chunks), 1) }

@@ -77,6 +77,9 @@ func Start(replies ...Reply) *Server {
 
 var protocols = map[string]*protocol{
 	"POST /v1/chat/completions": &chat,
+	"POST /v1/responses":        &responses,
+	"POST /v1/messages":         &anthropic,
+	"POST /v1/models/{model}":   &gemini,
 }
 
 // Close ends every stream and stops the server.
