@@ -2,6 +2,7 @@ package model
 
 import (
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -31,6 +32,8 @@ type Message struct {
 	CallID string `json:"callId,omitzero"`
 	Tool   string `json:"tool,omitzero"`
 	Failed bool   `json:"failed,omitzero"`
+
+	sent atomic.Pointer[encoding]
 }
 
 // PartKind says what a [Part] holds.

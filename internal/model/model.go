@@ -29,6 +29,8 @@ type Info struct {
 	MaxOutput int
 	// Levels lists the thinking levels on offer, lowest first.
 	Levels []string
+	// Priced is false if the model's prices are unknown, or if it is free.
+	Priced bool
 }
 
 // A Request is a whole conversation. Its system text, tools and messages are

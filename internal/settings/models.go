@@ -14,9 +14,25 @@ type Models struct {
 type Provider struct {
 	Protocol Protocol `toml:"protocol"`
 	// BaseURL runs up to and including the version segment.
-	BaseURL       string `toml:"baseUrl"`
-	APIKeyEnv     string `toml:"apiKeyEnv"`
-	ContextWindow int    `toml:"contextWindow"`
+	BaseURL   string `toml:"baseUrl"`
+	APIKeyEnv string `toml:"apiKeyEnv"`
+	// APIKeyCommand is a shell command that prints the key.
+	APIKeyCommand string            `toml:"apiKeyCommand"`
+	Headers       map[string]string `toml:"headers"`
+	// CAFile holds PEM certificates to trust besides the system's.
+	CAFile string `toml:"caFile"`
+
+	ContextWindow int `toml:"contextWindow"`
+	MaxOutput     int `toml:"maxOutput"`
+	// The prices are in US dollars per million tokens.
+	InputPrice  float64 `toml:"inputPrice"`
+	CachedPrice float64 `toml:"cachedPrice"`
+	OutputPrice float64 `toml:"outputPrice"`
+
+	// IdleTimeout is how many seconds of silence make a stream stalled.
+	IdleTimeout float64 `toml:"idleTimeout"`
+	// Retries is how often a failed request is sent again.
+	Retries *int `toml:"retries"`
 }
 
 // Protocol is the API that a provider speaks.

@@ -1,0 +1,130 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/settings"
+)
+
+// A credential is a stored login.
+type credential struct {
+	Key string `json:"key"`
+	// BaseURL is the only address that may have the key.
+	BaseURL string `json:"baseUrl"`
+	// Protocol is set if the login defines the provider.
+	Protocol settings.Protocol `json:"protocol,omitzero"`
+}
+
+// A Login is a key to store. With Protocol and BaseURL it defines a provider.
+type Login struct {
+	Provider string
+	Key      string
+	Protocol settings.Protocol
+	BaseURL  string
+}
+
+// Logins names the providers that have a stored login.
+func (r *Registry) Logins() []string {
+	logins, _ := r.logins.Read() // Open reports a damaged file.
+	return slices.Sorted(maps.Keys(logins))
+}
+
+// Providers names every provider: the builtins, then the user's own.
+func (r *Registry) Providers(s settings.Models) (names []string) {
+	for _, b := range builtins {
+		if b.name != ownServer || b.movedURL() != "" {
+			names = append(names, b.name)
+		}
+	}
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(s.Providers)), r.Logins()) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Address is the base URL that a login's key would be sent to.
+func (r *Registry) Address(s settings.Models, login Login) (string, error) {
+	l, _, err := r.loginLink(s, login)
+	if err != nil {
+		return "", err
+	}
+	return l.address(), nil
+}
+
+func (r *Registry) loginLink(s settings.Models, login Login) (*link, credential, error) {
+	logins, err := r.logins.Read()
+	if err != nil {
+		return nil, credential{}, err
+	}
+	c := logins[login.Provider]
+	if login.Protocol != "" {
+		c = credential{BaseURL: login.BaseURL, Protocol: login.Protocol}
+	}
+	e, err := r.endpoint(s, login.Provider, c)
+	if err != nil {
+		return nil, c, err
+	}
+	if login.Protocol != "" {
+		e.urlSource = "the base URL"
+	}
+	c.Key, c.BaseURL = strings.TrimSpace(login.Key), e.BaseURL
+	l, err := newLink(e, &key{value: c.Key, advice: "Nothing was stored."})
+	return l, c, err
+}
+
+// LogIn checks the key with one request and stores it. It reports whether the
+// server had a way to check it.
+func (r *Registry) LogIn(ctx context.Context, s settings.Models, login Login) (checked bool, err error) {
+	l, c, err := r.loginLink(s, login)
+	switch {
+	case err != nil:
+		return false, err
+	case !wellFormed(c.Key) || c.Key == "" && c.Protocol == "":
+		return false, event.Errorf(event.CodeUsage, "that is not a key: it is empty, or holds a line break or a character outside ASCII")
+	}
+	if checked, err = l.checkKey(ctx); err != nil {
+		return false, l.report(ctx, err)
+	}
+	return checked, r.logins.Update(func(logins *map[string]credential) error {
+		put(logins, login.Provider, c)
+		return nil
+	})
+}
+
+// checkKey asks for something that is free and needs the key.
+func (l *link) checkKey(ctx context.Context) (checked bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	defer cancel()
+	path := "/models"
+	if l.base.Hostname() == "openrouter.ai" { // Its list of models is public.
+		path = "/key"
+	}
+	err = l.fetch(ctx, l.BaseURL+path, nil, new(any))
+	if f, ok := errors.AsType[*failure](err); ok {
+		if f.status == http.StatusNotFound || f.status == http.StatusMethodNotAllowed {
+			return false, nil
+		} else if f.status == http.StatusForbidden {
+			f.cause = badKey
+		}
+	}
+	return err == nil, err
+}
+
+// LogOut removes a stored login.
+func (r *Registry) LogOut(provider string) error {
+	return r.logins.Update(func(logins *map[string]credential) error {
+		if _, ok := (*logins)[provider]; !ok {
+			return event.Errorf(event.CodeNotFound, "no login is stored for %q", provider)
+		}
+		delete(*logins, provider)
+		return nil
+	})
+}
