@@ -64,6 +64,8 @@ type Goal struct {
 	Text string `json:"text"`
 	// Status is "active", "paused", "waiting", "armed", "stopped" or "done".
 	Status string `json:"status"`
+	// Note is the model's last word on its progress.
+	Note string `json:"note,omitzero"`
 	// Budget is use against each cap, such as "3/30 turns, 4m/2h".
 	Budget string `json:"budget"`
 }

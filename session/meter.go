@@ -1,0 +1,83 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/radian-lsp/radian-lsp/internal/model"
+)
+
+// A Meter counts what has been spent, on subagents, side questions and
+// compaction too. Lifetime goes on through /clear.
+type Meter struct {
+	Session  model.Usage `json:"session,omitzero"`
+	Lifetime model.Usage `json:"lifetime,omitzero"`
+}
+
+// Usage returns the meter, and the rate windows that the provider last reported.
+func (s *Session) Usage() (meter Meter, limits []model.Limit) {
+	s.do(func() { meter, limits = s.Spent, s.limits })
+	return meter, limits
+}
+
+// SetLifetime sets the lifetime meter.
+func (s *Session) SetLifetime(usage model.Usage) error {
+	return s.try(func() error { return s.commit(record{Carried: &usage}) })
+}
+
+// spend keeps a record together with what its reply cost.
+func (s *Session) spend(r record, reply model.Reply) {
+	if len(reply.Limits) > 0 {
+		s.limits = reply.Limits
+	}
+	if r.Spent = reply.Usage; r.Spent != (model.Usage{}) || r.Entry != nil || len(r.Items) > 0 {
+		s.keep(r)
+	}
+	if s.parent != nil {
+		s.parent.post(func(p *Session) { p.spend(record{}, reply) })
+	}
+}
+
+// afford reports why no further request may be made. It is called beside the owner.
+func (s *Session) afford() error {
+	if s.parent != nil {
+		// The parent's meter is up to date once all that was posted here has run.
+		s.do(func() {})
+		return s.parent.session.afford()
+	}
+	return s.try(func() error {
+		if s.running != nil && s.Drive.Status == active && s.exhausted(false) != "" {
+			return errOverBudget
+		}
+		return s.host.Afford(s.Spent)
+	})
+}
+
+// shortUsage is /usage in a few words, with the rate window that is nearest its end.
+func shortUsage(usage model.Usage, limits []model.Limit) string {
+	if usage == (model.Usage{}) {
+		return ""
+	}
+	text := Count(usage.Input) + " in, " + Count(usage.Output) + " out"
+	if usage.Cost > 0 {
+		text += fmt.Sprintf(", $%.2f", usage.Cost)
+	}
+	if len(limits) > 0 {
+		left := func(l model.Limit) int { return 100 * l.Remaining / max(l.Limit, 1) }
+		tightest := slices.MinFunc(limits, func(a, b model.Limit) int { return left(a) - left(b) })
+		text += fmt.Sprintf(", %d%% of %s left", left(tightest), tightest.Name)
+	}
+	return text
+}
+
+// Count writes a number of tokens briefly: 950, 12.3k, 1.2M.
+func Count(n int) string {
+	switch {
+	case n < 1000:
+		return strconv.Itoa(n)
+	case n < 1_000_000:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprintf("%.1fM", float64(n)/1e6)
+}

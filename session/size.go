@@ -1,0 +1,129 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/model"
+)
+
+// A weight is a count of tokens by rule of thumb. The provider's reports turn
+// it into an estimate.
+const (
+	messageWeight = 8
+	imageWeight   = 1500
+)
+
+// weigh takes four ASCII bytes for a token, and three of any other kind, which
+// is one CJK character.
+func weigh(text string) int {
+	wide := 0
+	for i := range len(text) {
+		wide += int(text[i] >> 7)
+	}
+	return (len(text)-wide+3)/4 + wide/3
+}
+
+func weighMessage(message *model.Message) int {
+	weight := messageWeight
+	for _, part := range message.Parts {
+		switch {
+		case part.Kind == model.ImagePart:
+			weight += imageWeight
+		case part.Kind == model.CallPart:
+			weight += 2*messageWeight + weigh(part.Args)
+		case part.Kind == model.TextPart || len(part.Replay) > 0: // unsigned reasoning is seldom sent back
+			weight += weigh(part.Text)
+		}
+	}
+	return weight
+}
+
+// A report is the provider's count of a request, and our weight of it.
+type report struct {
+	Tokens int `json:"tokens,omitzero"`
+	Weight int `json:"weight,omitzero"`
+}
+
+// estimate is the size in tokens of a request of this weight.
+func (r report) estimate(weight int) int {
+	if r.Tokens == 0 || r.Weight == 0 {
+		return weight
+	}
+	// Tokenizers differ by less than this. A report beyond it says little about new text.
+	ratio := min(max(float64(r.Tokens)/float64(r.Weight), 0.5), 2.5)
+	if weight < r.Weight {
+		return min(r.Tokens, int(float64(weight)*ratio))
+	}
+	return r.Tokens + int(float64(weight-r.Weight)*ratio)
+}
+
+// Context estimates the next request by category, and lists the notes that it holds.
+func (s *Session) Context(ctx context.Context) (size event.Context, notes []Note, err error) {
+	g, err := s.gearNow(ctx)
+	if g == nil {
+		return size, nil, err
+	}
+	err = s.preview(ctx, g, func(c *conversation) {
+		_, weight := c.request(s.host, g)
+		size = event.Context{
+			Window: g.window, Total: s.Reported.estimate(weight), Reported: s.Reported.Tokens, Compactions: s.Compactions,
+			Categories: []event.Category{{Name: "system", Tokens: weigh(g.System)}, {Name: "tools", Tokens: g.toolWeight}},
+		}
+		notes = slices.Clone(c.Opening)
+		talk := 0
+		for i, e := range c.Entries {
+			if notes = append(notes, e.Notes...); e.Message != nil {
+				size.Messages++
+				talk += c.view.weightFrom(i) - c.view.weightFrom(i+1)
+			}
+		}
+		for _, note := range notes {
+			size.Categories = addTo(size.Categories, cmp.Or(note.Category, "system"), weigh(c.notesText(s.host, []Note{note})))
+		}
+		size.Categories = addTo(size.Categories, "conversation", talk)
+		scale(size.Categories, size.Total)
+	})
+	return size, notes, err
+}
+
+func addTo(categories []event.Category, name string, weight int) []event.Category {
+	i := slices.IndexFunc(categories, func(c event.Category) bool { return c.Name == name })
+	if i < 0 {
+		return append(categories, event.Category{Name: name, Tokens: weight})
+	}
+	categories[i].Tokens += weight
+	return categories
+}
+
+// scale turns weights into shares that add up to total.
+func scale(categories []event.Category, total int) {
+	weight := 0
+	for _, c := range categories {
+		weight += c.Tokens
+	}
+	for i, c := range categories {
+		categories[i].Tokens = total * c.Tokens / max(weight, 1)
+		total, weight = total-categories[i].Tokens, weight-c.Tokens
+	}
+}
+
+// explainOverflow says what takes the room, once compaction can gain no more.
+func (s *Session) explainOverflow(ctx context.Context, cause error) error {
+	size, _, err := s.Context(ctx)
+	if err != nil {
+		return cause
+	}
+	slices.SortStableFunc(size.Categories, func(a, b event.Category) int { return b.Tokens - a.Tokens })
+	shares := make([]string, len(size.Categories))
+	for i, c := range size.Categories {
+		shares[i] = c.Name + " " + Count(c.Tokens)
+	}
+	return fmt.Errorf("%w. Compaction cannot free enough: the window is %s tokens, and the request has %s. "+
+		"Shorten the largest, start a /new session, or choose a larger window with /model or /context-window",
+		cause, Count(size.Window), strings.Join(shares, ", "))
+}
