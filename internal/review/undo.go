@@ -1,0 +1,172 @@
+package review
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/files"
+)
+
+// A Report says what an undo did.
+type Report struct {
+	// Turns counts the turns that had anything to undo.
+	Turns int
+	// Restored and Removed list files. Left lists those in which some change
+	// stays, because it has been changed again since.
+	Restored, Removed, Left []string
+	// Ran is true if a shell command ran, whose effects stay.
+	Ran bool
+}
+
+// Undo takes back the last turn that edited a file or ran a command.
+func (l *Log) Undo(ctx context.Context) (Report, error) {
+	return l.undo(ctx, func(turns []turn) int { return max(0, len(turns)-1) })
+}
+
+// Rewind takes back the first turn that since accepts, and every later one.
+func (l *Log) Rewind(ctx context.Context, since func(turn string) bool) (Report, error) {
+	return l.undo(ctx, func(turns []turn) int {
+		if first := slices.IndexFunc(turns, func(t turn) bool { return since(t.ID) }); first >= 0 {
+			return first
+		}
+		return len(turns)
+	})
+}
+
+// undo can be repeated after a failure: what is already undone is passed over.
+func (l *Log) undo(ctx context.Context, first func([]turn) int) (report Report, err error) {
+	var turns []turn
+	err = l.look(func(s *state) error {
+		turns = s.Turns[first(s.Turns):]
+		return nil
+	})
+	if len(turns) == 0 {
+		return report, err
+	}
+	report.Turns = len(turns)
+	report.Ran = slices.ContainsFunc(turns, func(t turn) bool { return t.Ran })
+	for _, path := range pathsIn(turns) {
+		if err := l.undoFile(ctx, turns, path, &report); err != nil {
+			return report, err
+		}
+	}
+	removeMade(turns)
+	return report, l.update(func(s *state) error {
+		s.Turns = slices.DeleteFunc(s.Turns, func(t turn) bool { return holds(turns, t.ID) })
+		return nil
+	}, nil)
+}
+
+func holds(turns []turn, id string) bool {
+	return slices.ContainsFunc(turns, func(t turn) bool { return t.ID == id })
+}
+
+func (l *Log) undoFile(ctx context.Context, turns []turn, path string, report *Report) error {
+	defer l.fs.Lock(path)()
+	now, ok, err := l.load(ctx, path)
+	if !ok {
+		report.Left = append(report.Left, path)
+		return err
+	}
+	var was, base files.File
+	var clashes int
+	err = l.look(func(s *state) error {
+		pending, err := l.pendingIn(s, now)
+		if err != nil {
+			return err
+		}
+		// What was kept leaves the base too, or its absence would show as a new hunk.
+		if base, _, err = l.unwind(turns, pending.base()); err == nil {
+			was, clashes, err = l.unwind(turns, now)
+		}
+		return err
+	})
+	if err == nil {
+		err = l.restore(ctx, now, was)
+	}
+	if err != nil {
+		return err
+	}
+	report.note(now, was, clashes)
+	return l.update(func(s *state) error {
+		for i, t := range s.Turns {
+			if holds(turns, t.ID) {
+				s.Turns[i].Edits = slices.DeleteFunc(t.Edits, func(e edit) bool { return e.Path == path })
+			}
+		}
+		return l.setPending(s, base, was.Text)
+	}, nil)
+}
+
+func (r *Report) note(now, was files.File, clashes int) {
+	if was.Missing && !now.Missing && !now.Unsaved {
+		r.Removed = append(r.Removed, now.Path)
+	} else if was.Text != now.Text {
+		r.Restored = append(r.Restored, now.Path)
+	}
+	if clashes > 0 {
+		r.Left = append(r.Left, now.Path)
+	}
+}
+
+// unwind takes the edits of some turns out of a file, newest first. It counts
+// the hunks that must stay, because someone has changed them since.
+func (l *Log) unwind(turns []turn, now files.File) (was files.File, clashes int, err error) {
+	was = files.File{Path: now.Path, Text: now.Text, Missing: now.Missing}
+	for _, e := range slices.Backward(chain(turns, now.Path)) {
+		before, after, err := l.archive.sides(now.Path, e)
+		switch {
+		case err != nil:
+			return was, clashes, err
+		case was.Missing && before.Missing:
+		case was.Missing, before.Missing && was.Text != after.Text:
+			// It was deleted, or it is a new file that someone has since worked on.
+			clashes++
+		case before.Missing:
+			was = before
+		default:
+			text, more := files.Rebase(after.Text, before.Text, was.Text)
+			was.Text, clashes = text, clashes+more
+		}
+	}
+	return was, clashes, nil
+}
+
+// chain lists the changes to a file, joining those between which nobody else
+// changed it.
+func chain(turns []turn, path string) []change {
+	var changes []change
+	for _, t := range turns {
+		for _, e := range t.Edits {
+			switch last := len(changes) - 1; {
+			case e.Path != path:
+			case last >= 0 && changes[last].After == e.Before:
+				changes[last].After = e.After
+			default:
+				changes = append(changes, e.change)
+			}
+		}
+	}
+	return changes
+}
+
+// removeMade removes the directories that were made for new files, if empty.
+func removeMade(turns []turn) {
+	for _, t := range slices.Backward(turns) {
+		for _, e := range slices.Backward(t.Edits) {
+			for dir := filepath.Dir(e.Path); e.Made != "" && strings.HasPrefix(dir, e.Made); dir = filepath.Dir(dir) {
+				if resolved, err := filepath.EvalSymlinks(dir); err != nil || resolved != dir || !isDir(dir) || os.Remove(dir) != nil {
+					break
+				}
+			}
+		}
+	}
+}
+
+func isDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
