@@ -1,0 +1,218 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
+)
+
+// MaxImport is the size limit of an import, in bytes: about a million records.
+const MaxImport = 256 << 20
+
+// ReadText reads at most limit bytes of UTF-8, honouring a byte order mark.
+func ReadText(r io.Reader, limit int) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, xunicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	if len(text) > limit {
+		return "", event.Errorf(event.CodeTooLarge, "it is larger than the limit of %d KiB", limit>>10)
+	}
+	return string(text), err
+}
+
+// Imported is what an import did.
+type Imported struct {
+	Scope     Scope `json:"scope"`
+	Added     int   `json:"added"`
+	Edited    int   `json:"edited"`
+	Unchanged int   `json:"unchanged"`
+	// Absent counts the scope's records that the file does not have. They are kept.
+	Absent int `json:"absent"`
+
+	headings map[int]string // of the records added or edited, by line
+}
+
+// Import applies the edits and additions in an export, all of them or none.
+// With no scope it takes the one that the file names, or else the project.
+func (v *View) Import(scope Scope, text, session string) (done Imported, err error) {
+	named, sections, err := parse(text)
+	if err == nil && scope != "" && named != "" && scope != named {
+		err = event.Errorf(event.CodeUsage, "the file is an export of the %s scope, not the %s one", named, scope)
+	}
+	if err == nil {
+		done.Scope, done.headings = cmp.Or(scope, named, Project), map[int]string{}
+		err = v.write(func(c *change) error { return c.importAll(sections, session, &done) })
+	}
+	if err != nil {
+		return Imported{}, fmt.Errorf("nothing was imported: %w", err)
+	}
+	return done, nil
+}
+
+func (c *change) importAll(sections []section, session string, done *Imported) error {
+	s, err := c.look()
+	if err != nil {
+		return err
+	}
+	shelf := s.shelves(done.Scope)[0]
+	matchAdditions(shelf, sections)
+	if err := cmp.Or(c.checkIDs(shelf, sections), checkKeys(shelf, sections)); err != nil {
+		return err
+	}
+	for id := range shelf.latest {
+		if shelf.visible(id) != nil {
+			done.Absent++
+		}
+	}
+	for _, section := range sections {
+		if done.Scope == Global && section.Agent != "" {
+			return section.errorf(event.CodeUsage, "%v", errGlobalAgent)
+		}
+		section.Scope, section.Source, section.Session = done.Scope, FromImport, session
+		c.importOne(section, shelf.latest[section.ID], done)
+	}
+	done.Absent -= done.Edited + done.Unchanged
+	return nil
+}
+
+func (c *change) importOne(s section, stored *entry, done *Imported) {
+	r := s.Record
+	switch {
+	case stored == nil:
+		c.create(&r)
+		done.Added++
+	case s.same(&stored.Record):
+		done.Unchanged++
+		return
+	default:
+		r = stored.Record
+		r.Kind, r.Key, r.Content, r.Status, r.Agent, r.automatic = s.Kind, s.Key, s.Content, s.Status, s.Agent, false
+		c.advance(&r)
+		done.Edited++
+	}
+	done.headings[s.line] = r.heading()
+}
+
+// A gist is a record apart from what an editor may change unasked.
+type gist struct {
+	slot
+	kind, content string
+	status        Status
+}
+
+func (r *Record) gist() gist {
+	lines := strings.Split(norm.NFC.String(r.Content), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRightFunc(line, unicode.IsSpace)
+	}
+	return gist{slot{r.Agent, norm.NFC.String(r.Key)}, r.Kind, strings.Join(lines, "\n"), r.Status}
+}
+
+func (r *Record) same(other *Record) bool { return r.gist() == other.gist() }
+
+// matchAdditions gives an id to each addition that is already stored, so that
+// importing a file twice adds nothing twice.
+func matchAdditions(shelf *shelf, sections []section) {
+	if !slices.ContainsFunc(sections, func(s section) bool { return s.ID == "" }) {
+		return
+	}
+	named := byID(sections)
+	stored := map[gist][]*entry{}
+	for _, e := range shelf.log {
+		if e.live() && named[e.ID] == nil {
+			gist := e.gist()
+			stored[gist] = append(stored[gist], e)
+		}
+	}
+	for i := range sections {
+		s := &sections[i]
+		if gist := s.gist(); s.ID == "" && len(stored[gist]) > 0 {
+			s.ID, s.Revision = stored[gist][0].ID, stored[gist][0].Revision
+			stored[gist] = stored[gist][1:]
+		}
+	}
+}
+
+// byID has the first section with each id.
+func byID(sections []section) map[string]*section {
+	named := map[string]*section{}
+	for i, s := range slices.Backward(sections) {
+		if s.ID != "" {
+			named[s.ID] = &sections[i]
+		}
+	}
+	return named
+}
+
+// checkIDs refuses what is repeated, stale, forgotten or another shelf's. An id
+// that the store has never seen is an addition, as from another machine.
+func (c *change) checkIDs(shelf *shelf, sections []section) error {
+	named := byID(sections)
+	var unknown []section
+	for _, s := range sections {
+		switch e := shelf.latest[s.ID]; {
+		case s.ID == "":
+		case named[s.ID].line != s.line:
+			return s.errorf(event.CodeUsage, "memory %s is also on line %d; for a new record, leave the heading's comment out", s.ID, named[s.ID].line)
+		case e == nil:
+			unknown = append(unknown, s)
+		case e.Status == forgotten:
+			return s.wasForgotten()
+		case e.Revision != s.Revision:
+			return s.errorf(event.CodeConflict, "memory %s is at revision %d, not %d; export again and redo the edit", s.ID, e.Revision, s.Revision)
+		}
+	}
+	if len(unknown) == 0 {
+		return nil
+	}
+	return c.checkElsewhere(shelf, unknown)
+}
+
+func (c *change) checkElsewhere(shelf *shelf, unknown []section) error {
+	for _, name := range append(slices.Collect(maps.Keys(c.store.projects)), string(Global)) {
+		other := newShelf(name)
+		if name == shelf.name {
+			continue
+		} else if err := other.readOn(c.tx); err != nil {
+			return err
+		}
+		for _, s := range unknown {
+			if other.visible(s.ID) != nil {
+				return s.errorf(event.CodeConflict, "memory %s belongs to %s; to copy it here, leave the heading's comment out", s.ID, name)
+			} else if other.latest[s.ID] != nil {
+				return s.wasForgotten()
+			}
+		}
+	}
+	return nil
+}
+
+func (s section) wasForgotten() error {
+	return s.errorf(event.CodeConflict, "memory %s was forgotten and cannot come back; delete it from the file", s.ID)
+}
+
+// checkKeys judges the outcome as a whole, so that two records may swap keys.
+func checkKeys(shelf *shelf, sections []section) error {
+	named, lines := byID(sections), map[slot]int{}
+	for _, s := range sections {
+		if s.Key == "" || s.Status != Active {
+			continue
+		}
+		if line := lines[s.slot()]; line != 0 {
+			return s.errorf(event.CodeConflict, "the key %q is also on line %d; change or archive one of the two", s.Key, line)
+		}
+		if holder := shelf.holder(s.slot()); holder != nil && named[holder.ID] == nil {
+			return s.errorf(event.CodeConflict, "memory %s already has the key %q; export again and edit that record", holder.ID, s.Key)
+		}
+		lines[s.slot()] = s.line
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package disk
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/radian-lsp/radian-lsp/internal/store"
+)
+
+const (
+	// format covers the layout of the directory, and the keys and values too.
+	format     = 1
+	generation = "generation"
+	header     = "radian-memory %d %s\n"
+	// A database is built under this name, so any that has its own is complete.
+	building = "building"
+)
+
+// A Stamp differs after each commit. It is zero while there is no database.
+type Stamp uint64
+
+// Stamp costs one stat.
+func (d Dir) Stamp() Stamp {
+	info, err := os.Stat(d.join(generation))
+	if err != nil {
+		return 0
+	}
+	// The size only grows. The time tells a store that was removed from its successor.
+	return Stamp(info.ModTime().UnixNano() + info.Size())
+}
+
+// current names the database's directory, or is empty if there is none.
+func (d Dir) current(readOnly bool) (name string, err error) {
+	file, err := os.Open(d.join(generation))
+	if missing(err) && readOnly {
+		return "", nil
+	} else if missing(err) {
+		return d.adopt()
+	} else if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	var version int
+	_, err = fmt.Fscanf(bufio.NewReader(file), header, &version, &name)
+	if version > format {
+		return "", store.CheckVersion(file.Name(), version, format)
+	}
+	if err != nil || !isDatabase(name) {
+		return "", d.damaged("its generation file names no database")
+	}
+	return name, nil
+}
+
+// adopt finds the newest database when no generation file names one, so that
+// losing that small file does not lose the records.
+func (d Dir) adopt() (string, error) {
+	entries, err := os.ReadDir(string(d))
+	for _, entry := range slices.Backward(entries) {
+		if isDatabase(entry.Name()) {
+			return entry.Name(), d.switchTo(entry.Name())
+		}
+	}
+	return "", err
+}
+
+func newName() string { return fmt.Sprintf("store-%016x", time.Now().UnixNano()) }
+
+func isDatabase(name string) bool {
+	number, ok := strings.CutPrefix(name, "store-")
+	return ok && len(number) == 16 && strings.Trim(number, "0123456789abcdef") == ""
+}
+
+// announce tells readers of a commit before it is made. Were it the other way
+// round, a writer killed in between would leave a change that nobody looks for.
+func (d Dir) announce() error {
+	file, err := os.OpenFile(d.join(generation), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(".")
+	return errors.Join(err, file.Close())
+}
+
+// switchTo makes another database the current one, durably.
+func (d Dir) switchTo(name string) error {
+	text := fmt.Sprintf(header, format, name)
+	if info, err := os.Stat(d.join(generation)); err == nil {
+		text += strings.Repeat(".", max(0, int(info.Size())-len(text))+1)
+	}
+	if err := syncDir(string(d)); err != nil {
+		return err
+	}
+	if err := store.Write(d.join(generation), []byte(text)); err != nil {
+		return err
+	}
+	return syncDir(string(d))
+}

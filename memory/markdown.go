@@ -1,0 +1,184 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/store"
+)
+
+// An export is Markdown with one second-level heading for each record:
+//
+//	<!-- radian-memory 1 project -->
+//
+//	## decision: deploy <!-- m_4f2k7qzx3a revision 3 archived agent=reviewer -->
+//	The content, in which a line that starts with # has a backslash before it.
+const (
+	exportFormat = 1
+	marker       = "<!-- radian-memory "
+	howToEdit    = `<!-- Change any text, kind or key. To add a record, start it with a heading such as
+"## fact" or "## preference: its key". To archive one, put the word archived after its
+revision. Deleting a record here changes nothing; use /memory forget. -->`
+)
+
+// Export returns one scope, archived records too, as Markdown that Import reads.
+func (v *View) Export(scope Scope) (string, error) {
+	scope = cmp.Or(scope, Project)
+	records, err := v.List(Filter{Scope: scope, Archived: true})
+	return render(scope, records), err
+}
+
+func render(scope Scope, records []Record) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s%d %s -->\n# Memory, %s scope\n\n%s\n", marker, exportFormat, scope, scope, howToEdit)
+	for _, r := range records {
+		out.WriteString("\n" + r.heading() + "\n\n")
+		for line := range strings.Lines(r.Content + "\n") {
+			if needsEscape(line) {
+				out.WriteByte('\\')
+			}
+			out.WriteString(line)
+		}
+	}
+	return out.String()
+}
+
+func (r *Record) heading() string {
+	heading := "## " + r.Kind
+	if r.Key != "" {
+		heading += ": " + r.Key
+	}
+	heading += fmt.Sprintf(" <!-- %s revision %d", r.ID, r.Revision)
+	if r.Status == Archived {
+		heading += " archived"
+	}
+	if r.Agent != "" {
+		heading += " agent=" + url.PathEscape(r.Agent)
+	}
+	return heading + " -->"
+}
+
+// needsEscape picks the lines that could pass for a heading or for the marker, or for an escaped one.
+func needsEscape(line string) bool {
+	line = strings.TrimLeft(line, "\\ \t")
+	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, marker)
+}
+
+// A section is one record as a file has it. An addition has no ID.
+type section struct {
+	Record
+	line int
+}
+
+func (s section) errorf(code event.Code, format string, args ...any) error {
+	return event.Errorf(code, "line %d: %s", s.line, fmt.Sprintf(format, args...))
+}
+
+// parse reads an export. The scope is empty if the file does not say.
+func parse(text string) (scope Scope, sections []section, err error) {
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	next := func(from int) int {
+		if at := slices.IndexFunc(lines[from:], isHeading); at >= 0 {
+			return from + at
+		}
+		return len(lines)
+	}
+	start := next(0)
+	if scope, err = parseTop(lines[:start]); err != nil {
+		return "", nil, err
+	}
+	for start < len(lines) {
+		end := next(start + 1)
+		s := section{line: start + 1}
+		if err := s.parse(lines[start], lines[start+1:end]); err != nil {
+			return "", nil, s.errorf(event.CodeOf(err), "%v", err)
+		}
+		sections, start = append(sections, s), end
+	}
+	return scope, sections, nil
+}
+
+// isHeading also takes a record's heading whose level or spacing was changed,
+// which would otherwise become part of the record above.
+func isHeading(line string) bool {
+	line = strings.TrimLeft(line, " \t")
+	rest, ok := strings.CutPrefix(line, "##")
+	return ok && !strings.HasPrefix(rest, "#") || strings.HasPrefix(line, "#") && strings.Contains(line, "<!-- m_")
+}
+
+// parseTop reads what stands above the first record. Anything may come before
+// the marker, but text after it was meant as a record and must not be dropped.
+func parseTop(lines []string) (scope Scope, err error) {
+	at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), marker) })
+	if at >= 0 {
+		var version int
+		_, _ = fmt.Sscanf(strings.TrimSpace(lines[at]), marker+"%d %s", &version, &scope)
+		if err := store.CheckVersion("the file", version, exportFormat); err != nil {
+			return "", err
+		}
+		if scope != Global && scope != Project {
+			return "", section{line: at + 1}.errorf(event.CodeUsage, "the scope must be global or project, not %q", scope)
+		}
+	}
+	inComment := false
+	for i := at + 1; i < len(lines); i++ {
+		line := strings.TrimSpace(lines[i])
+		if inComment || strings.HasPrefix(line, "<!--") {
+			inComment = !strings.HasSuffix(line, "-->")
+		} else if line != "" && !strings.HasPrefix(line, "#") {
+			return "", section{line: i + 1}.errorf(event.CodeUsage, `this text belongs to no record; put a heading such as "## fact" above it`)
+		}
+	}
+	return scope, nil
+}
+
+func (s *section) parse(heading string, body []string) error {
+	title, comment, commented := strings.Cut(strings.TrimLeft(heading, "# \t"), "<!--")
+	kind, key, _ := strings.Cut(title, ":")
+	s.Kind, s.Key, s.Status = strings.TrimSpace(kind), key, Active
+	if commented && !s.parseComment(comment) {
+		return event.Errorf(event.CodeUsage, "the heading's comment must read like <!-- m_4f2 revision 3 -->; for a new record, leave it out")
+	}
+	for i, line := range body {
+		if strings.HasPrefix(strings.TrimSpace(line), marker) {
+			return event.Errorf(event.CodeUsage, "a second export starts below this record; import one file at a time")
+		}
+		if needsEscape(line) {
+			body[i] = strings.TrimPrefix(line, `\`)
+		}
+	}
+	s.Content = strings.Join(body, "\n")
+	return s.tidy()
+}
+
+func (s *section) parseComment(comment string) bool {
+	comment, closed := strings.CutSuffix(strings.TrimSpace(comment), "-->")
+	words := strings.Fields(comment)
+	if !closed || len(words) < 3 || !isID(words[0]) || !strings.EqualFold(words[1], "revision") {
+		return false
+	}
+	revision, err := strconv.ParseInt(words[2], 10, 32)
+	s.ID, s.Revision = strings.ToLower(words[0]), int(revision)
+	for _, word := range words[3:] {
+		agent, named := strings.CutPrefix(word, "agent=")
+		switch {
+		case named && err == nil:
+			s.Agent, err = url.PathUnescape(agent)
+		case strings.EqualFold(word, string(Archived)):
+			s.Status = Archived
+		default:
+			return false
+		}
+	}
+	return err == nil && revision > 0
+}
+
+func isID(word string) bool {
+	rest, ok := strings.CutPrefix(strings.ToLower(word), "m_")
+	return ok && rest != "" && len(rest) <= 32 && strings.Trim(rest, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
+}

@@ -1,0 +1,133 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+)
+
+// A ref names one revision of a record, and why a model was given it. A journal
+// holds refs in place of text, so that forgetting a record needs no journal to
+// be rewritten. It is written as m_4f2@3/told/120.
+type ref struct {
+	id       string
+	revision int
+	use      use
+	// detail is, for a call, the optional arguments that it had. For the uses of
+	// Recall it is the store's seq at the time, from which later news is told apart.
+	detail string
+}
+
+type use string
+
+const (
+	told    use = "told"    // within the budget, or as news
+	matched use = "matched" // because it fits the user's message
+	grown   use = "grown"   // a revision too long to tell, in place of one that was told
+	found   use = "found"   // by memory_search
+	call    use = "call"    // as the arguments of remember
+)
+
+func (r ref) String() string { return fmt.Sprintf("%s@%d/%s/%s", r.id, r.revision, r.use, r.detail) }
+
+func parseRef(text string) (r ref) {
+	var revision, how string
+	r.id, text, _ = strings.Cut(text, "@")
+	revision, text, _ = strings.Cut(text, "/")
+	how, r.detail, _ = strings.Cut(text, "/")
+	r.revision, _ = strconv.Atoi(revision)
+	r.use = use(how)
+	return r
+}
+
+// Resolve returns the text that a ref stands for, which never changes. It
+// fails once the record is forgotten, archived, hidden or in another project.
+func (v *View) Resolve(name string) (text string, ok bool) {
+	r := parseRef(name)
+	resolve := func(s sight) {
+		if e, _ := s.resolve(r); e != nil {
+			text, ok = e.text(r), true
+		}
+	}
+	// A store that cannot be read just now has not forgotten anything.
+	if v.read(resolve) != nil {
+		v.store.mu.Lock()
+		defer v.store.mu.Unlock()
+		resolve(v.sight())
+	}
+	return text, ok
+}
+
+// resolve returns the revision that a ref names and the record's latest, or two nils.
+func (s sight) resolve(r ref) (e, latest *entry) {
+	if latest = cmp.Or(s.project.latest[r.id], s.global.latest[r.id]); latest == nil || !s.tells(latest) {
+		return nil, nil
+	}
+	for e = latest; e != nil; e = e.previous {
+		if e.Revision == r.revision {
+			return e, latest
+		}
+	}
+	return nil, nil
+}
+
+func (e *entry) text(r ref) string {
+	switch r.use {
+	case grown:
+		return e.label() + "(too long to show; memory_search finds it)"
+	case call:
+		input := rememberInput{Text: e.Content}
+		if strings.Contains(r.detail, "kind") {
+			input.Kind = e.Kind
+		}
+		if strings.Contains(r.detail, "key") {
+			input.Key = e.Key
+		}
+		if strings.Contains(r.detail, "scope") {
+			input.Scope = e.Scope
+		}
+		text, _ := json.Marshal(input) // cannot fail: tidy let only UTF-8 in
+		return string(text)
+	}
+	return e.label() + e.Content
+}
+
+func (e *entry) label() string {
+	label := "- [" + e.ID + " " + e.Kind
+	if e.Key != "" {
+		label += " key=" + strconv.Quote(e.Key)
+	}
+	if e.Scope == Global {
+		label += " global"
+	}
+	if !e.Verified {
+		label += " unverified"
+	}
+	if e.Revision > 1 {
+		label += " revision " + strconv.Itoa(e.Revision)
+	}
+	return label + "] "
+}
+
+// cost estimates the tokens that telling an entry takes.
+func (e *entry) cost() int {
+	if e.tokens == 0 {
+		e.tokens = tokens(e.label()+e.Content) + 1
+	}
+	return e.tokens
+}
+
+// tokens counts four ASCII characters, or one of any other kind, as a token.
+func tokens(text string) int {
+	quarters := 3
+	for _, r := range text {
+		if quarters++; r >= utf8.RuneSelf {
+			quarters += 3
+		}
+	}
+	return quarters / 4
+}

@@ -1,0 +1,165 @@
+package memory
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
+)
+
+func (v *View) files(pattern string) []string {
+	return must(filepath.Glob(filepath.Join(string(v.store.dir), pattern)))
+}
+
+func TestReadingCreatesNothing(t *testing.T) {
+	v := fresh(t)
+	must(v.List(Filter{}))
+	must(v.Search("anything", 5))
+	must(v.Recall(Request{Budget: 2000, Message: "hello"}))
+	must(v.Export(Project))
+	if place := must(v.Place()); place.Project != "" || place.Key == "" {
+		t.Errorf("place: %+v", place)
+	}
+	if entries := must(os.ReadDir(v.home())); len(entries) != 0 || v.store.Generation() != 0 {
+		t.Errorf("reading left %v", entries)
+	}
+}
+
+func TestAWarmReadOpensNothing(t *testing.T) {
+	v := fresh(t)
+	must(v.Add(Draft{Content: "one"}))
+	contents(v)
+	check(os.RemoveAll(v.files("store-*")[0]))
+	if got := contents(v.store.View(v.dir, Audience{})); len(got) != 1 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestBadRecordsAreRefused(t *testing.T) {
+	v := fresh(t)
+	for _, c := range []struct {
+		Draft
+		code event.Code
+		want string
+	}{
+		{Draft{Content: " \n"}, event.CodeUsage, "needs some text"},
+		{Draft{Content: "x", Kind: "rumour"}, event.CodeUsage, "preference, decision, fact, lesson"},
+		{Draft{Content: "\x1b[2J"}, event.CodeUsage, "control characters"},
+		{Draft{Content: "caf\xe9"}, event.CodeUsage, "UTF-8"},
+		{Draft{Content: "x", Key: strings.Repeat("k", MaxKey+1)}, event.CodeUsage, "a key is at most"},
+		{Draft{Content: "x", Scope: Global, Agent: "reviewer"}, event.CodeUsage, "cannot be global"},
+		{Draft{Content: strings.Repeat("x", MaxContent+1)}, event.CodeTooLarge, "64 KiB"},
+	} {
+		_, err := v.Add(c.Draft)
+		wantError(t, err, c.code, c.want)
+	}
+	if v.store.Generation() != 0 {
+		t.Error("a refused write made a store")
+	}
+	must(v.Add(Draft{Content: "first"}))
+	largest := must(v.Add(Draft{Content: strings.Repeat("x", MaxContent)}))
+	if got := contents(v.elsewhere()); got[1] != largest.Content {
+		t.Error("the largest record did not come back whole")
+	}
+}
+
+func TestDamageIsReportedAndLeftAlone(t *testing.T) {
+	flip := func(data []byte) []byte { data[len(data)/3] ^= 1; return data }
+	for name, c := range map[string]struct {
+		file   string
+		damage func([]byte) []byte
+		want   string
+	}{
+		"flipped bit":    {"store-*/*.sst", flip, "fails its checksum"},
+		"cut table":      {"store-*/*.sst", func(data []byte) []byte { return data[:len(data)/2] }, "fails its checksum"},
+		"empty table":    {"store-*/*.sst", func([]byte) []byte { return nil }, "fails its checksum"},
+		"cut manifest":   {"store-*/MANIFEST", func(data []byte) []byte { return data[:16] }, "lists no table"},
+		"bad generation": {"generation", func([]byte) []byte { return []byte("radian-memory 1 ..\n") }, "names no database"},
+		"newer format":   {"generation", func([]byte) []byte { return []byte("radian-memory 2 who knows\n") }, "newer version"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := fresh(t)
+			must(v.Import("", strings.Repeat("## fact\nsome text\n", 500), ""))
+			path := v.files(c.file)[0]
+			whole := must(os.ReadFile(path))
+			check(os.WriteFile(path, c.damage(slices.Clone(whole)), 0o600))
+
+			_, err := v.elsewhere().List(Filter{})
+			wantError(t, err, event.CodeDamaged, c.want)
+			_, err = v.elsewhere().Add(Draft{Content: "more"})
+			wantError(t, err, event.CodeDamaged, c.want)
+			_, _, err = v.elsewhere().Purge("")
+			wantError(t, err, event.CodeDamaged, c.want)
+
+			check(os.WriteFile(path, whole, 0o600))
+			if got := len(contents(v.elsewhere())); got != 500 {
+				t.Errorf("%d records once the file is put back", got)
+			}
+		})
+	}
+}
+
+func TestALostGenerationFileLosesNoRecord(t *testing.T) {
+	v := fresh(t)
+	must(v.Add(Draft{Content: "one"}))
+	check(os.Remove(v.files("generation")[0]))
+	must(v.Add(Draft{Content: "two"}))
+	if got := contents(v); !slices.Equal(got, []string{"one", "two"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestARunningProcessNoticesAReplacedStore(t *testing.T) {
+	v := fresh(t)
+	must(v.Add(Draft{Content: "old"}))
+	contents(v)
+	check(os.RemoveAll(string(v.store.dir)))
+	must(v.elsewhere().Add(Draft{Content: "new"}))
+	if got := contents(v); !slices.Equal(got, []string{"new"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestSingleWritesLeaveLittleToOpen(t *testing.T) {
+	v := fresh(t)
+	must(v.Add(Draft{Content: "first"}))
+	first := v.files("store-*")[0]
+	for i := 0; v.files("store-*")[0] == first; i++ {
+		must(v.Add(Draft{Content: fmt.Sprint(i), Scope: []Scope{Project, Global}[i%2]}))
+		if files := v.files("store-*/*"); len(files) > 10 || i == 300 {
+			t.Fatalf("after %d writes, and no rewrite, the files are %v", i, files)
+		}
+	}
+	if warm, cold := contents(v), contents(v.elsewhere()); len(warm) < 50 || !slices.Equal(warm, cold) {
+		t.Errorf("after the rewrite: %v and %v", warm, cold)
+	}
+}
+
+func TestMentionsFindsTextInJournalsAndAcrossSeams(t *testing.T) {
+	root, text := t.TempDir(), "say \"hi\"\nto Ann"
+	for name, data := range map[string]string{
+		"a-plain":  strings.Repeat(".", 1<<20+40) + text + "...",
+		"b-json":   `{"text":"say \"hi\"\nto Ann"}`,
+		"c-nested": `{"input":"{\"text\":\"say \\\"hi\\\"\\nto Ann\"}"}`,
+		"d-other":  "say hi to Bob",
+	} {
+		check(os.WriteFile(filepath.Join(root, name), []byte(data), 0o600))
+	}
+	if got := must(Mentions(root, []string{text, "unsaid"})); len(got) != 3 || filepath.Base(got[2]) != "c-nested" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add((&Record{ID: "m_a", Content: "text", Revision: 2, Verified: true}).encode())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var first, second Record
+		if first.decode(string(data)) && (!second.decode(string(first.encode())) || first != second) {
+			t.Errorf("%+v came back as %+v", first, second)
+		}
+	})
+}
