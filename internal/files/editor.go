@@ -81,7 +81,7 @@ func (f *FS) Open(doc Document, path, text string) {
 	if resolved, err := Resolve("", path); err == nil {
 		path = resolved
 	}
-	opened := &document{Document: doc, path: path, buffer: NewBuffer(strings.TrimPrefix(text, "\uFEFF"))}
+	opened := &document{Document: doc, path: path, buffer: NewBuffer(text)}
 	if disk, err := readDisk(path); err == nil {
 		opened.saved = sumOf(disk.Text)
 	}

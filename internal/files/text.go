@@ -84,6 +84,9 @@ func LF(text string) string {
 // Fit gives new text for the file the line ends that the file has. A line that
 // stays keeps its own, and a new one takes that of the line it replaces or follows.
 func (f File) Fit(text string) string {
+	if f.format.bom != "" {
+		text = strings.TrimPrefix(text, "\uFEFF")
+	}
 	if !strings.Contains(f.Text, "\n") {
 		return text
 	}

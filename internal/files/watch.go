@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -76,11 +77,16 @@ func (f *FS) await(ctx context.Context, w *watch, refusal error) (landed bool, e
 		if landed || closed {
 			return landed, nil
 		}
-		rebased, clashes := Rebase(LF(w.before), LF(w.after), LF(now))
-		if clashes == 0 {
-			return rebased == LF(now), nil
+		before := LF(w.before)
+		fates, _ := Carry(Diff(before, LF(w.after)), before, LF(now))
+		made, fits, clashes := slices.Contains(fates, Made), slices.Contains(fates, Fits), slices.Contains(fates, Clashes)
+		if !clashes && made != fits {
+			return made, nil
 		}
+		// The editor may be reporting our ranges one by one.
 		timer.Reset(settleTimeout)
-		err = fmt.Errorf("%s %w", w.document.path, ErrChanged)
+		if err = nil; clashes {
+			err = fmt.Errorf("%s %w", w.document.path, ErrChanged)
+		}
 	}
 }

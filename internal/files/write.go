@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -48,12 +49,14 @@ func (f *FS) Write(ctx context.Context, was File, text string) error {
 		case now.open == nil:
 			return f.writeClosed(ctx, now, want)
 		}
-		done, err := f.writeOpen(ctx, now, want)
-		if errors.Is(err, errors.ErrUnsupported) {
+		switch done, err := f.writeOpen(ctx, now, want); {
+		case errors.Is(err, errors.ErrUnsupported):
 			return writeUnder(now, want)
-		}
-		if done || err != nil {
+		case err != nil:
 			return err
+		case done:
+			f.keep(ctx, now.open.Name, was, text)
+			return nil
 		}
 	}
 	return fmt.Errorf("%s keeps changing; try again when the typing has stopped", was.Path)
@@ -95,27 +98,30 @@ func (f *FS) writeOpen(ctx context.Context, file File, text string) (done bool, 
 	if errors.Is(refusal, errors.ErrUnsupported) {
 		return false, refusal
 	}
-	if done, err = f.await(ctx, watch, refusal); done {
-		f.keep(ctx, editor, watch, !file.Unsaved)
-	}
-	return done, err
+	return f.await(ctx, watch, refusal)
 }
 
-// keep notes an edit that has landed, and has the buffer saved if nothing in it
-// is the user's.
-func (f *FS) keep(ctx context.Context, editor Editor, watch *watch, wasClean bool) {
+// keep notes that a change to text has landed in a buffer, and has the buffer
+// saved if nothing in it is the user's.
+func (f *FS) keep(ctx context.Context, name string, was File, text string) {
 	f.mu.Lock()
-	open := watch.document
-	open.edited = true
-	doc, clean := open.Document, wasClean && gist(open.buffer.Text()) == watch.want
-	if wasClean {
-		open.ours = sumOf(watch.after)
+	open, editor := f.documents[name], f.editor
+	if open == nil {
+		f.mu.Unlock()
+		return
+	}
+	if open.edited = true; !was.Unsaved {
+		open.ours = sumOf(text)
 	}
 	f.mu.Unlock()
 	// An edit that has landed is saved even if its turn was just cancelled.
-	if clean && editor.Save(context.WithoutCancel(ctx), doc) == nil {
-		disk, err := readDisk(open.path)
-		f.overlay(open.path, disk, err)
+	ctx = context.WithoutCancel(ctx)
+	now, err := f.Load(ctx, was.Path)
+	if err != nil || now.open == nil || now.Unsaved {
+		return
+	}
+	if os.MkdirAll(filepath.Dir(was.Path), 0o777) == nil && editor.Save(ctx, *now.open) == nil {
+		_, _ = f.Load(ctx, was.Path) // Loading notes that buffer and disk agree.
 	}
 }
 
