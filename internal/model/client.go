@@ -128,6 +128,10 @@ func (c *client) reply(r *Request, a *answer, whole bool) Reply {
 	if !whole {
 		return Reply{Usage: a.tokens.usage(c.prices), Limits: a.limits}
 	}
+	// llama.cpp calls a response completed even where the limit has cut it.
+	if c.Protocol == "responses" && a.stop == Finished && c.info.MaxOutput > 0 && a.tokens.output >= c.info.MaxOutput {
+		a.stop = Truncated
+	}
 	m := a.message(c.info.Name, r.Messages)
 	if a.tokens.input == 0 {
 		a.tokens.input = estimate(r.Messages...) + estimate(Say(User, r.System+string(marshal(r.Tools))))

@@ -32,6 +32,7 @@ func (r *Registry) endpoint(s settings.Models, name string, login credential) (e
 	e.urlSource = e.setting("baseUrl")
 	usual, protocol := b.defaults()
 	moved := b.movedURL()
+	own := cmp.Or(moved, usual)
 	if login.Protocol != "" {
 		usual, protocol = login.BaseURL, login.Protocol
 	}
@@ -40,7 +41,7 @@ func (r *Registry) endpoint(s settings.Models, name string, login credential) (e
 	}
 	e.BaseURL = strings.TrimRight(strings.TrimSpace(cmp.Or(e.BaseURL, moved, usual)), "/")
 	e.Protocol = cmp.Or(e.Protocol, protocol)
-	e.ownAddress = b.name != "" && sameOrigin(e.BaseURL, cmp.Or(moved, usual))
+	e.ownAddress = own != "" && sameOrigin(e.BaseURL, own)
 	if e.server == anyServer && e.urlSource != b.urlVariable || b.name == "" {
 		e.server = e.usualServer()
 	}

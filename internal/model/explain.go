@@ -62,7 +62,7 @@ func (l *link) advice(f *failure) string {
 	case noCredit:
 		return "Add credit there, or choose another provider with /model."
 	case unknownModel:
-		return "`/model " + l.name + "` lists the models on offer."
+		return fmt.Sprintf("`/model %s` lists the models on offer. The request went to %s.", l.name, cmp.Or(f.url, l.address()))
 	case wrongAddress:
 		return fmt.Sprintf("The request went to %s. Check %s: it must end at the version, as in http://127.0.0.1:8080/v1.", cmp.Or(f.url, l.address()), l.urlSource)
 	case rateLimited, overloaded, interrupted, malformedCall:

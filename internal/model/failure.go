@@ -109,7 +109,7 @@ func classify(status int, text []byte) *failure {
 	if strings.HasPrefix(f.message, "<") {
 		f.message = "a web page came back"
 	}
-	f.transient = f.cause == rateLimited || f.cause == overloaded
+	f.transient = f.cause == overloaded || f.cause == rateLimited && (status == 429 || status/100 != 4)
 	for _, detail := range c.Details {
 		if wait, err := time.ParseDuration(detail.RetryDelay); err == nil {
 			f.wait = wait

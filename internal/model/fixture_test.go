@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"flag"
 	"io"
 	"os"
 	"strings"
@@ -22,6 +23,7 @@ func TestMain(m *testing.M) {
 	for _, name := range []string{"RADIAN_MODEL", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"} {
 		os.Unsetenv(name)
 	}
+	_ = flag.Set("rapid.seed", "1") // The command line may give another.
 	os.Exit(m.Run())
 }
 

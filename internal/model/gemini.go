@@ -73,7 +73,7 @@ func (gemini) request(c *client, r *Request, history []run) *body {
 	}
 	fields := object{"generationConfig": config}
 	if r.System != "" {
-		fields["systemInstruction"] = object{"parts": []object{{"text": r.System}}}
+		fields["systemInstruction"] = object{"role": "user", "parts": []object{{"text": r.System}}}
 	}
 	setTools(fields, r, func(t Tool) object {
 		return object{"name": t.Name, "description": t.Description, "parametersJsonSchema": t.Schema}

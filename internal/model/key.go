@@ -116,6 +116,9 @@ func (c *keyCommand) newest() string {
 func (c *keyCommand) run(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
+	if err := os.MkdirAll(c.dir, 0o700); err != nil {
+		return err
+	}
 	shell := []string{"/bin/sh", "-c"}
 	if runtime.GOOS == "windows" {
 		shell = []string{"powershell", "-NoProfile", "-Command"}

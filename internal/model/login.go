@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/settings"
@@ -50,6 +51,19 @@ func (r *Registry) Providers(s settings.Models) (names []string) {
 	return names
 }
 
+// CheckName refuses a name that a custom login cannot take.
+func (r *Registry) CheckName(s settings.Models, name string) error {
+	logins, _ := r.logins.Read() // LogIn reports a damaged file.
+	odd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
+	switch {
+	case name == "" || name == "custom" || strings.ContainsFunc(name, odd):
+		return event.Errorf(event.CodeUsage, "%q cannot name a provider: use letters, digits, - and _", name)
+	case logins[name].Protocol == "" && slices.Contains(r.Providers(s), name):
+		return event.Errorf(event.CodeConflict, "there is a provider %s already; choose another name, or run `/login %[1]s`", name)
+	}
+	return nil
+}
+
 // Address is the base URL that a login's key would be sent to.
 func (r *Registry) Address(s settings.Models, login Login) (string, error) {
 	l, _, err := r.loginLink(s, login)
@@ -66,6 +80,9 @@ func (r *Registry) loginLink(s settings.Models, login Login) (*link, credential,
 	}
 	c := logins[login.Provider]
 	if login.Protocol != "" {
+		if err := r.CheckName(s, login.Provider); err != nil {
+			return nil, c, err
+		}
 		c = credential{BaseURL: login.BaseURL, Protocol: login.Protocol}
 	}
 	e, err := r.endpoint(s, login.Provider, c)
@@ -109,9 +126,10 @@ func (l *link) checkKey(ctx context.Context) (checked bool, err error) {
 	}
 	err = l.fetch(ctx, l.BaseURL+path, nil, new(any))
 	if f, ok := errors.AsType[*failure](err); ok {
-		if f.status == http.StatusNotFound || f.status == http.StatusMethodNotAllowed {
+		switch f.status {
+		case http.StatusNotFound, http.StatusMethodNotAllowed:
 			return false, nil
-		} else if f.status == http.StatusForbidden {
+		case http.StatusForbidden:
 			f.cause = badKey
 		}
 	}

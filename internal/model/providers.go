@@ -63,7 +63,6 @@ var builtins = []builtin{
 	{name: "neuralwatt", keyVariable: "NEURALWATT_API_KEY"},
 	{name: "opencode-zen", keyVariable: "OPENCODE_API_KEY"},
 	{name: "opencode-go", keyVariable: "OPENCODE_API_KEY"},
-	{name: "pioneer", keyVariable: "PIONEER_API_KEY"},
 	{name: "qiniucloud", keyVariable: "QINIUCLOUD_API_KEY"},
 	{name: "scaleway", keyVariable: "SCW_SECRET_KEY", namedOnly: true},
 	{name: "synthetic", keyVariable: "SYNTHETIC_API_KEY"},

@@ -81,7 +81,8 @@ func readStream(response *http.Response, w *watchdog, a *answer, d decoder) erro
 			w.stuck.Reset(drainGrace)
 			_, _ = io.Copy(io.Discard, body) // A failure here costs only the connection.
 			break
-		} else if a.whole {
+		}
+		if a.whole {
 			w.stuck.Reset(usageGrace)
 		} else {
 			w.stuck.Reset(w.limit * keepaliveFactor)

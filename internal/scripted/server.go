@@ -22,9 +22,10 @@ type Server struct {
 	// URL is the base URL, with its version segment.
 	URL string
 
-	http  *http.Server
-	calls atomic.Int64 // numbers the tool calls
-	fast  atomic.Bool
+	listener net.Listener
+	http     *http.Server
+	calls    atomic.Int64 // numbers the tool calls
+	fast     atomic.Bool
 
 	mu       sync.Mutex
 	key      string
@@ -62,7 +63,7 @@ func Start(replies ...Reply) *Server {
 	if err != nil {
 		panic(fmt.Sprintf("scripted: %v", err))
 	}
-	s := &Server{URL: "http://" + listener.Addr().String() + "/v1", holds: map[string]*hold{}}
+	s := &Server{URL: "http://" + listener.Addr().String() + "/v1", listener: listener, holds: map[string]*hold{}}
 	mux := http.NewServeMux()
 	for pattern, p := range protocols {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.answer(w, r, p) })
@@ -83,7 +84,10 @@ var protocols = map[string]*protocol{
 }
 
 // Close ends every stream and stops the server.
-func (s *Server) Close() { _ = s.http.Close() }
+func (s *Server) Close() {
+	_ = s.http.Close()
+	_ = s.listener.Close() // Serve may not have taken it over yet.
+}
 
 // Fast is for benchmarks: from now on requests are neither checked nor
 // recorded, and Add encodes its replies at once.

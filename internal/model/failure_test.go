@@ -1,0 +1,184 @@
+package model
+
+import (
+	"encoding/pem"
+	"errors"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/radian-lsp/radian-lsp/internal/scripted"
+	"github.com/radian-lsp/radian-lsp/internal/settings"
+)
+
+func TestErrorsSayWhatToDo(t *testing.T) {
+	t.Setenv("MY_KEY", "sk-very-secret")
+	never := map[string]string{"X-Should-Retry": "false"}
+	for _, c := range []struct {
+		reply scripted.Reply
+		want  []string
+	}{
+		{scripted.Reply{Status: 401, Body: `{"error":{"message":"Bad key sk-very-secret"}}`}, []string{"refused the key", "Check MY_KEY", "!sk-very"}},
+		{scripted.Reply{Status: 400, Body: `{"error":{"message":"API key not valid.","details":[{"reason":"API_KEY_INVALID"}]}}`}, []string{"refused the key"}},
+		{scripted.Reply{Status: 429, Body: `{"error":{"message":"Quota.","code":"insufficient_quota"}}`}, []string{"no credit", "Add credit"}},
+		{scripted.Reply{Status: 400, Body: `{"error":{"message":"Your credit balance is too low"}}`}, []string{"no credit"}},
+		{scripted.Reply{Status: 404, Body: `{"type":"error","error":{"type":"not_found_error","message":"model: m"}}`}, []string{"does not know the model", "/model chat"}},
+		{scripted.Reply{Status: 429, Body: `{"error":"Daily limit"}`, Headers: map[string]string{"Retry-After": "7200"}}, []string{"rate", ": Daily limit.", "2h0m0s"}},
+		{scripted.Reply{Status: 503, Body: "<html>\x1b[31mdown", Headers: never}, []string{"HTTP 503", "web page", "!<html"}},
+		{scripted.Reply{Status: 400, Body: `{"detail":"odd\u001b[2J\nthing"}`}, []string{"odd [2J thing"}},
+		{scripted.Reply{Status: 200, Body: "<!doctype html>"}, []string{"not an event stream", "baseUrl"}},
+		{scripted.Reply{Status: 200, Body: `{"error":{"code":402,"message":"Pay up"}}`}, []string{"no credit", "Pay up"}},
+	} {
+		_, retries, err := ask(t, connect(t, serve(t, c.reply), "chat", settings.Provider{APIKeyEnv: "MY_KEY"}))
+		wantError(t, err, c.want...)
+		if retries != nil {
+			t.Errorf("retried %q", retries)
+		}
+	}
+}
+
+func TestWhichStatusesAreRetried(t *testing.T) {
+	for status, want := range map[int]bool{400: false, 403: false, 422: false, 408: true, 409: true, 429: true, 500: true, 529: true} {
+		for _, verdict := range []string{"", "true"} {
+			s := serve(t, scripted.Reply{Status: status, Headers: map[string]string{"Retry-After-Ms": "1", "X-Should-Retry": verdict}}, fine)
+			if _, _, err := ask(t, connect(t, s, "chat", settings.Provider{})); (err == nil) != (want || verdict == "true") {
+				t.Errorf("%d with x-should-retry %q: %v", status, verdict, err)
+			}
+		}
+	}
+}
+
+func TestOverflowAndUnboundReasoningAreFaults(t *testing.T) {
+	eachProtocol(t, settings.Provider{Retries: new(0)}, func(t *testing.T, s *scripted.Server, c *client) {
+		for message, want := range map[string]error{
+			"Your input exceeds the context window of this model":                               ErrOverflow,
+			"This model's Maximum Context Length is 8192 tokens":                                ErrOverflow,
+			"prompt is too long: 213462 tokens > 200000 maximum":                                ErrOverflow,
+			"The input token count (1196265) exceeds the maximum number of tokens allowed (10)": ErrOverflow,
+			"Range of input length should be [1, 129024]":                                       ErrOverflow,
+			"the request exceeds the available context size, try increasing it":                 ErrOverflow,
+			"This thinking block is bound to a different conversation":                          ErrUnbound,
+			"Rate limit reached: please reduce the length of the messages":                      nil,
+		} {
+			failure := scripted.Failure{Type: "invalid_request_error", Message: message}
+			s.Add(scripted.Reply{Status: 400, Body: string(marshal(object{"error": failure}))}, scripted.Reply{Error: &failure})
+			for range 2 {
+				_, _, err := ask(t, c)
+				if fault, ok := errors.AsType[Fault](err); err == nil || ok != (want != nil) || ok && !errors.Is(fault, want) {
+					t.Errorf("%s: got %v", message, err)
+				}
+			}
+		}
+	})
+	s := serve(t, scripted.Reply{Finish: "model_context_window_exceeded"})
+	if _, _, err := ask(t, connect(t, s, "anthropic", settings.Provider{})); !errors.Is(err, ErrOverflow) {
+		t.Errorf("the stop reason gave %v", err)
+	}
+}
+
+func TestC04AWrongBaseURLIsShown(t *testing.T) {
+	s := serve(t)
+	address := strings.Replace(s.URL, "//", "//me:hunter2@", 1) + "/chat/completions"
+	_, _, err := ask(t, mustOpen(t, providers("mine", settings.Provider{BaseURL: address}), "mine/m"))
+	wantError(t, err, "/v1/chat/completions/chat/completions", "providers.mine.baseUrl", "!hunter2")
+}
+
+// deadURL is the address of a server of ours that has stopped.
+func deadURL() string {
+	s := scripted.Start()
+	s.Close()
+	return s.URL
+}
+
+func TestAnUnreachableServerIsRetriedOnlyIfItOnceAnswered(t *testing.T) {
+	s := serve(t, fine)
+	c := connect(t, s, "chat", oneRetry)
+	if _, _, err := ask(t, c); err != nil {
+		t.Fatal(err)
+	}
+	s.Close()
+	if _, retries, err := ask(t, c); err == nil || len(retries) != 1 {
+		t.Errorf("got %v after %q", err, retries)
+	}
+	_, retries, err := ask(t, connect(t, s, "chat", oneRetry))
+	wantError(t, err, "cannot be reached", s.URL, "baseUrl")
+	if retries != nil {
+		t.Errorf("retried %q", retries)
+	}
+}
+
+func TestAKeyNeverFollowsARedirect(t *testing.T) {
+	elsewhere := serve(t, fine)
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, strings.TrimSuffix(elsewhere.URL, "/v1")+r.URL.Path, http.StatusTemporaryRedirect)
+	}))
+	defer front.Close()
+	t.Setenv("MY_KEY", "sk-very-secret")
+	for protocol := range protocols {
+		_, _, err := ask(t, mustOpen(t, providers("p", settings.Provider{Protocol: protocol, BaseURL: front.URL + "/v1", APIKeyEnv: "MY_KEY"}), "p/m"))
+		wantError(t, err, "redirects to "+elsewhere.URL)
+	}
+	if len(elsewhere.Requests()) > 0 {
+		t.Error("the redirect was followed")
+	}
+}
+
+func forward(s *scripted.Server) http.Handler {
+	target, _ := url.Parse(strings.TrimSuffix(s.URL, "/v1"))
+	return httputil.NewSingleHostReverseProxy(target)
+}
+
+func TestCAFileAndHeaders(t *testing.T) {
+	s := serve(t, scripted.Reply{Say: "fine", Repeat: true})
+	front := httptest.NewUnstartedServer(forward(s))
+	front.EnableHTTP2, front.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	front.StartTLS()
+	defer front.Close()
+	p := settings.Provider{BaseURL: front.URL + "/v1", Headers: map[string]string{"x-team": "blue"}}
+	_, _, err := ask(t, mustOpen(t, providers("corp", p), "corp/m"))
+	wantError(t, err, "certificate", "providers.corp.caFile")
+
+	r := NewRegistry(t.TempDir())
+	p.CAFile = "root.pem"
+	_, err = r.Open(t.Context(), providers("corp", p), "corp/m")
+	wantError(t, err, "cannot read providers.corp.caFile")
+	certificate := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}))
+	for name, text := range map[string]string{
+		"plain.pem": certificate, "bom.pem": "\ufeff" + certificate, "crlf.pem": strings.ReplaceAll(certificate, "\n", "\r\n"),
+		"titled.pem": "Company root\n\n" + certificate, "der.cer": string(front.Certificate().Raw),
+	} {
+		p.CAFile = name
+		if err := os.WriteFile(filepath.Join(r.home, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		c, err := r.Open(t.Context(), providers("corp", p), "corp/m")
+		if name == "der.cer" {
+			wantError(t, err, "PEM")
+			continue
+		} else if err == nil {
+			_, _, err = ask(t, c)
+		}
+		if err != nil || s.Headers()[0].Get("X-Team") != "blue" {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestProxyTrouble(t *testing.T) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusProxyAuthRequired) }))
+	defer proxy.Close()
+	for address, want := range map[string]string{proxy.URL: "407", deadURL(): "refused"} {
+		c := mustOpen(t, providers("corp", settings.Provider{BaseURL: strings.Replace(proxy.URL, "http", "https", 1)}), "corp/m")
+		through, _ := url.Parse(address)
+		c.http.Transport.(*http.Transport).Proxy = http.ProxyURL(through)
+		_, _, err := ask(t, c)
+		wantError(t, err, "through the proxy", "HTTPS_PROXY", want)
+	}
+}
