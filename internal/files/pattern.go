@@ -37,6 +37,10 @@ func Compile(text string) (*Pattern, error) {
 		literal, complete = expression.LiteralPrefix()
 	}
 	needles := required(tree)
+	if slices.ContainsFunc(needles, needle.ignoresCase) {
+		// K and S have a third case, outside ASCII.
+		needles = append(needles, needle{text: []byte("\u212A")}, needle{text: []byte("\u017F")})
+	}
 	plain := complete && len(needles) == 1 && string(needles[0].text) == literal
 	return &Pattern{expression: expression, needles: needles, plain: plain}, err
 }
@@ -80,8 +84,7 @@ func shortest(needles []needle) int {
 // literalNeedle takes the longest part of a literal that can be found bytewise.
 func literalNeedle(text string, anyCase bool) []needle {
 	parts := strings.FieldsFunc(text, func(r rune) bool {
-		// K and S have a third case outside ASCII.
-		return r == utf8.RuneError || r == '\n' || r == '\r' || anyCase && (r >= utf8.RuneSelf || strings.ContainsRune("KSks", r))
+		return r == utf8.RuneError || r == '\n' || r == '\r' || anyCase && r >= utf8.RuneSelf
 	})
 	if len(parts) == 0 {
 		return nil
@@ -116,6 +119,8 @@ type needle struct {
 	rare int
 }
 
+func (n needle) ignoresCase() bool { return n.anyCase }
+
 // index finds the needle from an offset on, and otherwise returns len(text).
 func (n needle) index(text []byte, from int) int {
 	for at, misses := from+n.rare, 0; at < len(text); at, misses = at+1, misses+1 {
@@ -141,7 +146,7 @@ func (n needle) index(text []byte, from int) int {
 // matches. scratch is storage that it may use and keep.
 func (p *Pattern) each(text []byte, scratch *[]byte, found func(index int, line []byte)) {
 	lower := text
-	if slices.ContainsFunc(p.needles, func(n needle) bool { return n.anyCase }) {
+	if slices.ContainsFunc(p.needles, needle.ignoresCase) {
 		*scratch = lowerASCII(*scratch, text)
 		lower = *scratch
 	}
