@@ -7,10 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-
-	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
 // ErrDirectory is the error for loading a directory.
@@ -65,16 +62,7 @@ func writeDisk(file File, text string) error {
 		// Replacing by rename would go through, but someone meant it not to.
 		return fmt.Errorf("%s is read-only; make it writable first", file.Path)
 	}
-	if err := os.MkdirAll(filepath.Dir(file.Path), 0o777); err != nil {
-		return err
-	}
-	if err := store.Replace(file.Path, file.format.encode(text), 0o666); err != nil {
-		return err
-	}
-	if info != nil {
-		keepOwner(file.Path, info)
-	}
-	return nil
+	return replaceFile(file.Path, file.format.encode(text))
 }
 
 func notRegular(path string, isDir bool) error {

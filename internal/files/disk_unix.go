@@ -4,11 +4,14 @@ package files
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 
+	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 )
 
@@ -53,9 +56,63 @@ func openRegular(path string) (file io.ReadCloser, size int64, err error) {
 	return descriptor(fd), stat.Size, nil
 }
 
-// keepOwner gives a replaced file back to its owner and group, where we may.
-func keepOwner(path string, was fs.FileInfo) {
-	if stat, ok := was.Sys().(*syscall.Stat_t); ok {
-		_ = os.Lchown(path, int(stat.Uid), int(stat.Gid))
+// pin opens a directory, making it if need be, and checks that no symlink led
+// there. What is done through the result then stays in that directory, even if a
+// command in the sandbox swaps a part of its path for a link out of it.
+func pin(dir string) (*os.Root, error) {
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+		parent, err := pin(filepath.Dir(dir))
+		if err != nil {
+			return nil, err
+		}
+		defer parent.Close()
+		if err := parent.Mkdir(filepath.Base(dir), 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
 	}
+	fd, err := openResolved(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: dir, Err: err}
+	}
+	direct := os.NewFile(uintptr(fd), dir)
+	defer direct.Close()
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	want, _ := direct.Stat()
+	if got, _ := root.Stat("."); !os.SameFile(want, got) {
+		root.Close()
+		return nil, fmt.Errorf("%s %w", dir, ErrChanged)
+	}
+	return root, nil
+}
+
+// replaceFile gives a file new content in one step. It keeps its mode and, where
+// we may set them, its owner and group.
+func replaceFile(path string, data []byte) error {
+	dir, err := pin(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	name := filepath.Base(path)
+	was, missing := dir.Lstat(name)
+	if err := renameio.WriteFile(name, data, 0o666, renameio.WithRoot(dir)); err != nil {
+		return err
+	}
+	if missing == nil {
+		stat := was.Sys().(*syscall.Stat_t)
+		_ = dir.Lchown(name, int(stat.Uid), int(stat.Gid))
+	}
+	return nil
+}
+
+func removeFile(path string) error {
+	dir, err := pin(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Remove(filepath.Base(path))
 }

@@ -2,8 +2,10 @@ package files
 
 import (
 	"io"
-	"io/fs"
 	"os"
+	"path/filepath"
+
+	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
 // openRegular opens a file for reading.
@@ -19,5 +21,11 @@ func openRegular(path string) (file io.ReadCloser, size int64, err error) {
 	return file, info.Size(), err
 }
 
-// keepOwner has nothing to do: a replaced file inherits from its directory.
-func keepOwner(string, fs.FileInfo) {}
+func replaceFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return store.Replace(path, data, 0o666)
+}
+
+func removeFile(path string) error { return os.Remove(path) }

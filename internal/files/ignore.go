@@ -97,13 +97,18 @@ func userIgnoreFile() string {
 }
 
 // rulesAbove gathers the rules that reach dir from its parents, as far up as the
-// root of its repository. Outside one, all its parents count.
+// root of its repository. Outside one, all its parents count. Whoever looks in
+// an ignored directory wants to see what it holds, so none reach that.
 func rulesAbove(dir string) *rules {
 	parent := filepath.Dir(dir)
 	if parent == dir || exists(filepath.Join(dir, ".git")) {
 		return nil
 	}
-	return rulesAbove(parent).enter(parent, func(name string) bool { return exists(filepath.Join(parent, name)) })
+	above := rulesAbove(parent).enter(parent, func(name string) bool { return exists(filepath.Join(parent, name)) })
+	if above.ignores(dir, filepath.Base(dir), true) {
+		return nil
+	}
+	return above
 }
 
 func exists(path string) bool {

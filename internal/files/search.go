@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -87,7 +86,7 @@ func (s *searcher) searchStream(ctx context.Context) {
 	for line := 0; err == nil && ctx.Err() == nil; {
 		var text []byte
 		text, err = reader.Peek(chunk)
-		if end := bytes.LastIndexByte(text, '\n'); end >= 0 && err != io.EOF {
+		if end := bytes.LastIndexByte(text, '\n'); end >= 0 && err == nil {
 			text = text[:end+1]
 		}
 		s.search(text, line)

@@ -237,3 +237,10 @@ func TestResolveFollowsADanglingLink(t *testing.T) {
 		t.Error("a loop resolved")
 	}
 }
+
+func TestAnIgnoredRootIsSearched(t *testing.T) {
+	root := plant(t, map[string]string{".gitignore": "*", "project/a": "", "project/.gitignore": "b", "project/b": ""})
+	if got := found(t, New(), Tree{Root: filepath.Join(root, "project")}); !slices.Equal(got, []string{".gitignore", "a"}) {
+		t.Fatalf("found %q", got)
+	}
+}

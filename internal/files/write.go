@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 )
 
@@ -120,7 +118,7 @@ func (f *FS) keep(ctx context.Context, name string, was File, text string) {
 	if err != nil || now.open == nil || now.Unsaved {
 		return
 	}
-	if os.MkdirAll(filepath.Dir(was.Path), 0o777) == nil && editor.Save(ctx, *now.open) == nil {
+	if editor.Save(ctx, *now.open) == nil {
 		_, _ = f.Load(ctx, was.Path) // Loading notes that buffer and disk agree.
 	}
 }
@@ -130,5 +128,5 @@ func (f *FS) Remove(file File) error {
 	if file.Unsaved {
 		return fmt.Errorf("%s has unsaved changes", file.Path)
 	}
-	return os.Remove(file.Path)
+	return removeFile(file.Path)
 }
