@@ -1,0 +1,6 @@
+// Preloaded into the reference server, which takes a port but no address.
+const { Server } = require("node:net");
+const listen = Server.prototype.listen;
+Server.prototype.listen = function (port, ready) {
+  return listen.call(this, Number(port), "127.0.0.1", ready);
+};
