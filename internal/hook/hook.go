@@ -1,0 +1,160 @@
+// Package hook runs the user's own commands at fixed points of a session, by
+// the conventions of Claude Code, Codex and Qwen Code. It wraps tools and
+// answers a session's host; it knows nothing of models, journals or approval.
+package hook
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/radian-lsp/radian-lsp/internal/settings"
+	"github.com/radian-lsp/radian-lsp/internal/store"
+)
+
+// An Event is a point at which hooks run.
+type Event string
+
+// The events.
+const (
+	SessionStart     Event = "SessionStart"
+	UserPromptSubmit Event = "UserPromptSubmit"
+	PreToolUse       Event = "PreToolUse"
+	PostToolUse      Event = "PostToolUse"
+	PreCompact       Event = "PreCompact"
+	Stop             Event = "Stop"
+	SessionEnd       Event = "SessionEnd"
+)
+
+var events = []Event{SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PreCompact, Stop, SessionEnd}
+
+// An Entry is one configured hook.
+type Entry struct {
+	Event            Event
+	Matcher, Command string
+	Timeout          time.Duration
+	// Source names where it was configured.
+	Source string
+	// Fault says why it cannot run.
+	Fault string
+
+	matcher matcher
+}
+
+const ownSource = "settings"
+
+const (
+	defaultTimeout = time.Minute
+	// An editor that quits waits only briefly for its server.
+	endTimeout = 1500 * time.Millisecond
+)
+
+// Load returns the hooks of the settings and, unless dir is empty, those of
+// that folder's Claude Code settings. What cannot be read is kept as a faulty
+// entry, because a guard that went missing would pass every call.
+func Load(dir string, configured settings.Hooks) []Entry {
+	var entries []Entry
+	for i, groups := range [][]settings.HookGroup{
+		configured.SessionStart, configured.UserPromptSubmit, configured.PreToolUse, configured.PostToolUse,
+		configured.PreCompact, configured.Stop, configured.SessionEnd,
+	} {
+		entries = append(entries, entriesOf(events[i], groups, ownSource)...)
+	}
+	if dir != "" {
+		entries = append(entries, loadFile(dir, ".claude/settings.json")...)
+		entries = append(entries, loadFile(dir, ".claude/settings.local.json")...)
+	}
+	return entries
+}
+
+func loadFile(dir, source string) (entries []Entry) {
+	var file struct {
+		Hooks           map[string]jsontext.Value
+		DisableAllHooks bool
+	}
+	path := filepath.Join(dir, source)
+	if err := settings.ReadJSON(path, &file); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return []Entry{{Event: eventOfBroken(path), Source: source, Fault: err.Error()}}
+	}
+	if file.DisableAllHooks {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.Hooks)) {
+		var groups []settings.HookGroup
+		event := eventNamed(name)
+		if err := json.Unmarshal(file.Hooks[name], &groups, json.MatchCaseInsensitiveNames(true)); err != nil {
+			entries = append(entries, Entry{Event: event, Source: source, Fault: "its list is wrong: " + settings.JSONFault(err)})
+		} else {
+			entries = append(entries, entriesOf(event, groups, source)...)
+		}
+	}
+	return entries
+}
+
+// eventOfBroken makes a file that does not parse a guard, unless it plainly holds none.
+func eventOfBroken(path string) Event {
+	if text, err := store.ReadText(path); err == nil && !bytes.Contains(bytes.ToLower(text), []byte("pretooluse")) && !bytes.Contains(text, []byte{0}) {
+		return ""
+	}
+	return PreToolUse
+}
+
+func entriesOf(event Event, groups []settings.HookGroup, source string) (entries []Entry) {
+	for _, group := range groups {
+		hooks := group.Hooks
+		if group.Command != "" || hooks == nil {
+			hooks = append([]settings.Hook{{Command: group.Command, Timeout: group.Timeout}}, hooks...)
+		}
+		for _, hook := range hooks {
+			entries = append(entries, newEntry(event, group.Matcher, hook, source))
+		}
+	}
+	return entries
+}
+
+func newEntry(event Event, pattern string, hook settings.Hook, source string) Entry {
+	entry := Entry{Event: event, Matcher: pattern, Command: hook.Command, Source: source, Timeout: settings.Timeout(hook.Timeout, defaultTimeout)}
+	if event == SessionEnd {
+		entry.Timeout = settings.Timeout(hook.Timeout, endTimeout)
+	}
+	var err error
+	switch entry.matcher, err = compile(pattern); {
+	case !slices.Contains(events, event):
+		entry.Fault = "radian has no such event"
+	case err != nil:
+		entry.Fault = fmt.Sprintf("its matcher does not compile: %v", err)
+	case hook.Type != "" && hook.Type != "command":
+		entry.Fault = fmt.Sprintf("its type is %q, and only \"command\" is supported", hook.Type)
+	case hook.Command == "":
+		entry.Fault = "it has no command"
+	}
+	return entry
+}
+
+// eventNamed forgives letter case. An unknown name is kept, to be reported.
+func eventNamed(name string) Event {
+	for _, event := range events {
+		if strings.EqualFold(name, string(event)) {
+			return event
+		}
+	}
+	return Event(name)
+}
+
+func (e Entry) String() string {
+	if e.Command == "" {
+		return strings.TrimLeft(fmt.Sprintf("%s hooks in %s", e.Event, e.Source), " ")
+	}
+	return fmt.Sprintf("the %s hook `%.200s`", e.Event, e.Command)
+}
