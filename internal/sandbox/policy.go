@@ -6,6 +6,7 @@ package sandbox
 
 import (
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -35,6 +36,10 @@ type Policy struct {
 	Rules []Rule
 	// Network opens the host's network in place of a private loopback.
 	Network bool
+	// Repair puts back a protected file that changed during the command, where
+	// the system could not prevent it. Without it the change is only reported,
+	// which suits a command that runs so long that the user may be the cause.
+	Repair bool
 
 	// reserved are Readable paths at which nothing may be created.
 	reserved []string
@@ -73,6 +78,41 @@ func (p *Policy) set(level Level, paths ...string) {
 			p.Rules = slices.Insert(p.Rules, at, Rule{path, level})
 		}
 	}
+}
+
+// existing is the policy as mounts can hold it. It lacks the rules for missing
+// paths, and has one for each writable directory above a protected path, since
+// renaming that directory would carry the protection away.
+func (p *Policy) existing() *Policy {
+	held := &Policy{Network: p.Network}
+	for _, rule := range p.Rules {
+		if _, err := os.Lstat(rule.Path); err == nil {
+			held.set(Writable, p.writableAbove(rule)...)
+			held.set(rule.Level, rule.Path)
+		}
+	}
+	return held
+}
+
+func (p *Policy) writableAbove(rule Rule) (dirs []string) {
+	for dir := filepath.Dir(rule.Path); rule.Level != Writable && p.Level(dir) == Writable; dir = filepath.Dir(dir) {
+		if dirs = append(dirs, dir); dir == p.Rule(dir).Path {
+			break
+		}
+	}
+	return dirs
+}
+
+// Resolve follows the symlinks in a path that need not exist.
+func Resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	path = filepath.Clean(path)
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolve(parent), filepath.Base(path))
+	}
+	return path
 }
 
 // Within reports whether a clean path is dir or lies under it. Letter case

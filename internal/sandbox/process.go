@@ -33,7 +33,22 @@ type Exit struct {
 	Strays bool
 	// Refused lists the addresses and sockets that the sandbox kept it from.
 	Refused []string
+	// Tampered has a sentence for each protected file that changed meanwhile.
+	Tampered []string
 }
+
+// Support says what this system can enforce.
+type Support struct {
+	// Layers names the mechanisms in use. With none, there is no sandbox.
+	Layers []string
+	// Gaps says, in a sentence each, what of a policy is not enforced.
+	Gaps []string
+	// Carves is true if a path can be protected inside a writable one.
+	Carves bool
+}
+
+// Confines reports whether there is a sandbox at all.
+func (s Support) Confines() bool { return len(s.Layers) > 0 }
 
 // A family is the system's hold on the processes of one command.
 type family interface {

@@ -14,6 +14,9 @@ import (
 // Main must be the first call of a program that uses [Start].
 func Main() {}
 
+// Probe finds out what this system can enforce.
+func Probe() Support { return Support{} }
+
 // A job is a job object, which ends its processes when its last handle closes.
 type job windows.Handle
 

@@ -1,0 +1,135 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/store"
+)
+
+// A repository is the git repository that holds a folder, or would.
+type repository struct {
+	// top is the root of the working tree, and dir the git directory that all
+	// its worktrees share.
+	top, dir string
+	exists   bool
+}
+
+// findRepository reads the files that git would, and runs nothing: a folder's
+// own config can make git run any program.
+func findRepository(folder string) repository {
+	for top := folder; ; top = filepath.Dir(top) {
+		if dir := gitDir(top); dir != "" {
+			return repository{top: top, dir: dir, exists: true}
+		}
+		if top == filepath.Dir(top) {
+			return repository{top: folder, dir: filepath.Join(folder, ".git")}
+		}
+	}
+}
+
+// gitDir follows a .git file only to a directory that points back at it, as
+// those of worktrees and submodules do. The file could name any directory, and
+// what it names becomes writable.
+func gitDir(top string) string {
+	entry := filepath.Join(top, ".git")
+	info, err := os.Lstat(entry)
+	if err != nil {
+		return ""
+	} else if info.IsDir() {
+		return entry
+	}
+	dir := pointer(top, strings.TrimPrefix(readString(entry), "gitdir:"))
+	switch {
+	case dir == "":
+		return ""
+	case filepath.Base(filepath.Dir(dir)) == "worktrees" && pointer(dir, readString(filepath.Join(dir, "gitdir"))) == entry:
+		if shared := filepath.Join(dir, "..", ".."); !Within(dir, top) {
+			return shared
+		}
+	case pointer(dir, configValue(dir, "worktree")) == top:
+		return dir
+	}
+	return ""
+}
+
+// pointer resolves a path that git stores, relative to base.
+func pointer(base, path string) string {
+	if path = strings.TrimSpace(path); path == "" {
+		return ""
+	} else if !filepath.IsAbs(path) {
+		path = filepath.Join(base, path)
+	}
+	return Resolve(path)
+}
+
+func readString(path string) string {
+	text, _ := store.ReadText(path) // a file that cannot be read says nothing
+	return string(text)
+}
+
+// configValue is for a key whose name only one section of git's config uses.
+func configValue(dir, key string) string {
+	return valueOf(readString(filepath.Join(dir, "config")), key)
+}
+
+// valueOf is the last value of a key among lines of the form key = value.
+func valueOf(text, key string) (value string) {
+	for line := range strings.Lines(text) {
+		if name, rest, _ := strings.Cut(line, "="); strings.EqualFold(strings.TrimSpace(name), key) {
+			value = strings.Trim(strings.TrimSpace(rest), `"`)
+		}
+	}
+	return value
+}
+
+// protect covers whatever tells git to run a program, or where to find more of that.
+func (r repository) protect(p *Policy) {
+	if p.Level(r.dir) != Writable {
+		return
+	}
+	entry := filepath.Join(r.top, ".git")
+	p.watched = append(p.watched, entry)
+	if entry != r.dir {
+		p.protect(entry)
+	}
+	if hooks := configValue(r.dir, "hookspath"); hooks != "" {
+		p.protect(pointer(r.top, hooks))
+	}
+	if r.exists {
+		p.reserved = append(p.reserved, filepath.Join(r.dir, "hooks"))
+	}
+	protectGitDir(p, r.dir)
+}
+
+func protectGitDir(p *Policy, dir string) {
+	p.protect(under(dir, "config config.worktree commondir hooks")...)
+	p.watched = append(p.watched, under(dir, "config config.worktree commondir hooks hooks/*")...)
+	for _, worktree := range subdirectories(filepath.Join(dir, "worktrees")) {
+		p.protect(under(worktree, "config.worktree commondir gitdir")...)
+		p.watched = append(p.watched, under(worktree, "config.worktree commondir")...)
+	}
+	protectModules(p, filepath.Join(dir, "modules"))
+}
+
+// protectModules descends, because a submodule's name may hold slashes.
+func protectModules(p *Policy, parent string) {
+	for _, dir := range subdirectories(parent) {
+		if _, err := os.Lstat(filepath.Join(dir, "HEAD")); err == nil {
+			protectGitDir(p, dir)
+		} else {
+			protectModules(p, dir)
+		}
+	}
+}
+
+func subdirectories(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}

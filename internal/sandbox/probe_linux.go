@@ -1,0 +1,97 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// probed is the best set of layers that works here. Only trying tells: Ubuntu
+// 24.04, for one, hands out a user namespace and then refuses every mount in it.
+var probed = sync.OnceValue(func() layers {
+	if !canSupervise {
+		return 0
+	}
+	var base layers
+	if landlockVersion() > 0 {
+		base = withLandlock
+	}
+	filters := []layers{withSeccomp | withBroker, withSeccomp}
+	if !canBorrowSockets() {
+		filters = filters[1:]
+	}
+	// Root does without a user namespace if it can, which would take away its
+	// access to the files of others.
+	spaces := []layers{withNamespaces, withNamespaces | withUser, 0}
+	if os.Geteuid() != 0 {
+		spaces = spaces[1:]
+	}
+	for _, space := range spaces {
+		for _, filter := range filters {
+			if base|space != 0 && works(base|space|filter) {
+				return base | space | filter
+			}
+		}
+	}
+	return 0
+})
+
+func works(have layers) bool {
+	cmd, s := &exec.Cmd{Env: []string{}}, &supervised{}
+	if s.launch(cmd, spec{layers: have, policy: Policy{Rules: []Rule{{"/", Readable}}}}) != nil {
+		return false
+	}
+	exited := cmd.Wait()
+	return s.release(&Exit{}) == nil && exited == nil
+}
+
+// canBorrowSockets reports whether a supervisor may take a descriptor from a
+// command. Docker's default profile and a strict Yama setting forbid it.
+func canBorrowSockets() bool {
+	if scope, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope"); strings.TrimSpace(string(scope)) >= "2" {
+		return false
+	}
+	self, err := unix.PidfdOpen(os.Getpid(), 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(self)
+	borrowed, err := unix.PidfdGetfd(self, self, 0)
+	return err == nil && unix.Close(borrowed) == nil
+}
+
+// Probe finds out what this system can enforce. The first call starts a process.
+func Probe() Support {
+	have, version := probed(), landlockVersion()
+	if have == 0 {
+		return Support{}
+	}
+	spaces, broker := have.has(withNamespaces), have.has(withBroker)
+	support := Support{Carves: spaces}
+	if have.has(withLandlock) {
+		support.Layers = append(support.Layers, fmt.Sprintf("Landlock (ABI %d)", version))
+	}
+	support.Layers = append(support.Layers, "seccomp")
+	if spaces {
+		support.Layers = append(support.Layers, "mount, process and network namespaces")
+	}
+	gap := func(open bool, sentence string) {
+		if open {
+			support.Gaps = append(support.Gaps, sentence)
+		}
+	}
+	gap(!spaces, "Git hooks and config, and a folder's settings, can be written: a change is undone when the command ends, and after a job only reported.")
+	gap(!spaces, "Outside the workspace, file modes and times can be changed, and the names in a hidden folder can be listed.")
+	gap(!spaces, "The shared memory in /dev/shm is the host's, and commands cannot open a pseudo-terminal.")
+	gap(!spaces && version < landlockTruncate, "Files outside the workspace can be truncated.")
+	gap(!spaces && version < landlockScopes, "Commands can send signals to your other processes.")
+	gap(!spaces && broker, "Other programs on this machine can connect to a port that a command listens on.")
+	gap(!spaces && !broker, "There is no private loopback: a command that uses a local port needs the network.")
+	gap(!broker, "Commands cannot use Unix sockets at all, not even their own.")
+	gap(!have.has(withLandlock), "Devices that you may open, and in a room the files outside the home directory, are not hidden.")
+	return support
+}

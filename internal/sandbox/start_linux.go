@@ -1,0 +1,198 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// On Linux every command runs under a supervisor, which is this program started
+// again under another name. The two share a socket, the lifeline: orders go
+// down it, a report comes back, and when it closes the supervisor ends
+// everything below itself.
+const (
+	supervisorName = "radian-sandbox"
+	lifelineFD     = 3
+
+	orderTerminate = "T"
+	orderKill      = "K"
+
+	reportError   = "error"
+	reportRefused = "refused"
+	reportStrays  = "strays"
+)
+
+// canSupervise is true once Main has shown that this program knows the part.
+var canSupervise bool
+
+// Main must be the first call of a program that uses [Start]. If this process
+// was started as a supervisor, it does that work and never returns.
+func Main() {
+	if len(os.Args) > 0 && os.Args[0] == supervisorName {
+		unix.Exit(supervise(parseSpec(os.Args[1:])))
+	}
+	canSupervise = true
+}
+
+// layers is a set of the mechanisms that confine a command.
+type layers byte
+
+const (
+	withLandlock   layers = 1 << iota
+	withNamespaces        // of mounts, processes, IPC and the network
+	withUser              // a user namespace, which is what lets anyone but root have the others
+	withSeccomp
+	withBroker
+)
+
+func (l layers) has(layer layers) bool { return l&layer != 0 }
+
+// A spec is what a supervisor is told, as its arguments.
+type spec struct {
+	layers layers
+	policy Policy
+	// command is the program's path and then its arguments, or empty for a probe.
+	command []string
+}
+
+func (s spec) args() []string {
+	args := []string{supervisorName, fmt.Sprint(s.layers, s.policy.Network)}
+	for _, rule := range s.policy.Rules {
+		args = append(args, fmt.Sprint(rule.Level)+rule.Path)
+	}
+	return slices.Concat(args, []string{"--"}, s.command)
+}
+
+func parseSpec(args []string) (s spec) {
+	_, _ = fmt.Sscan(args[0], &s.layers, &s.policy.Network)
+	end := slices.Index(args, "--")
+	for _, rule := range args[1:end] {
+		s.policy.Rules = append(s.policy.Rules, Rule{Path: rule[1:], Level: Level(rule[0] - '0')})
+	}
+	s.command = args[end+1:]
+	return s
+}
+
+// supervised is our end of a supervisor.
+type supervised struct {
+	lifeline     *os.File
+	placeholders []placeholder
+	watch        *watch
+}
+
+func start(cmd *exec.Cmd, policy *Policy) (family, error) {
+	if policy == nil && !canSupervise {
+		return startGroup(cmd)
+	}
+	if filepath.IsAbs(cmd.Path) {
+		if _, err := exec.LookPath(cmd.Path); err != nil {
+			return nil, err
+		}
+	}
+	s, wanted := &supervised{}, spec{command: append([]string{cmd.Path}, cmd.Args...)}
+	if policy != nil {
+		if wanted.layers = probed(); wanted.layers == 0 {
+			return nil, errors.New("this system has no sandbox")
+		}
+		wanted.policy = *s.guard(policy, wanted.layers)
+	}
+	if err := s.launch(cmd, wanted); err != nil {
+		s.unreserve()
+		return nil, err
+	}
+	return s, nil
+}
+
+// guard looks after the protected paths that the layers alone cannot hold, and
+// returns the rules for the rest.
+func (s *supervised) guard(policy *Policy, have layers) *Policy {
+	mounts := have.has(withNamespaces)
+	for _, path := range policy.reserved {
+		if !mounts {
+			break
+		} else if held, ok := reserve(path); ok {
+			s.placeholders = append(s.placeholders, held)
+		}
+	}
+	held := policy.existing()
+	s.watch = newWatch(slices.DeleteFunc(slices.Clone(policy.watched), func(path string) bool {
+		return mounts && held.Level(path) != Writable
+	}), policy.Repair)
+	return held
+}
+
+func (s *supervised) launch(cmd *exec.Cmd, wanted spec) error {
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	s.lifeline = os.NewFile(uintptr(ends[0]), "lifeline")
+	theirs := os.NewFile(uintptr(ends[1]), "lifeline")
+	defer theirs.Close()
+	// This path still leads to our own code after an upgrade has replaced the file.
+	cmd.Path, cmd.Args, cmd.ExtraFiles = "/proc/self/exe", wanted.args(), []*os.File{theirs}
+	cmd.SysProcAttr = attributes(wanted)
+	if err := cmd.Start(); err != nil {
+		s.lifeline.Close()
+		if _, missing := os.Stat(cmd.Dir); cmd.Dir != "" && missing != nil {
+			return missing
+		}
+		return err
+	}
+	return nil
+}
+
+func attributes(wanted spec) *syscall.SysProcAttr {
+	attr := &syscall.SysProcAttr{Setsid: true}
+	if wanted.layers.has(withNamespaces) {
+		attr.Cloneflags = unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+		if !wanted.policy.Network {
+			attr.Cloneflags |= unix.CLONE_NEWNET
+		}
+	}
+	if wanted.layers.has(withUser) {
+		attr.Cloneflags |= unix.CLONE_NEWUSER
+		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
+		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
+		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN}
+	}
+	return attr
+}
+
+// A failed write means that the supervisor has gone already.
+func (s *supervised) terminate() { _, _ = s.lifeline.WriteString(orderTerminate) }
+func (s *supervised) kill()      { _, _ = s.lifeline.WriteString(orderKill) }
+
+func (s *supervised) release(exit *Exit) (err error) {
+	report, _ := io.ReadAll(s.lifeline) // an unread order makes this end in a reset
+	s.lifeline.Close()
+	for entry := range strings.SplitSeq(string(report), "\x00") {
+		switch kind, detail, _ := strings.Cut(entry, " "); kind {
+		case reportError:
+			err = errors.New(detail)
+		case reportRefused:
+			exit.Refused = append(exit.Refused, detail)
+		case reportStrays:
+			exit.Strays = true
+		}
+	}
+	if s.watch != nil {
+		exit.Tampered = s.watch.check()
+	}
+	s.unreserve()
+	return err
+}
+
+func (s *supervised) unreserve() {
+	for _, held := range s.placeholders {
+		held.release()
+	}
+}

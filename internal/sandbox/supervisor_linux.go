@@ -1,0 +1,233 @@
+package sandbox
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/signal"
+	"runtime"
+	"strconv"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// linger lets the likes of `> >(tee log)` finish after the shell has.
+	linger = 250 * time.Millisecond
+	// cannotRun is the status by which shells say so.
+	cannotRun = 126
+)
+
+// supervise runs a command and outlives all that it starts. It returns the
+// command's exit status.
+func supervise(s spec) int {
+	syscall.CloseOnExec(lifelineFD)
+	// An editor can leak descriptors to us. Before Linux 5.11 they are passed on.
+	_ = unix.CloseRange(lifelineFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	sockets := newBroker(s)
+	child, err := spawn(s, sockets)
+	if err != nil {
+		report(reportError, err.Error())
+		return cannotRun
+	} else if len(s.command) == 0 {
+		return 0
+	}
+	code := attend(group(child))
+	for _, address := range sockets.refusals() {
+		report(reportRefused, address)
+	}
+	return code
+}
+
+func report(kind, detail string) {
+	_ = unix.Send(lifelineFD, []byte(kind+" "+detail+"\x00"), unix.MSG_NOSIGNAL|unix.MSG_DONTWAIT)
+}
+
+func spawn(s spec, sockets *broker) (child int, err error) {
+	dir, err := unix.Getwd()
+	if err != nil {
+		return 0, err
+	}
+	// Orphans then become our children, wherever they have moved themselves.
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return 0, err
+	}
+	fork := func() {
+		if len(s.command) == 0 {
+			return
+		}
+		attr := &syscall.ProcAttr{Dir: dir, Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true}}
+		if child, err = syscall.ForkExec(s.command[0], s.command[1:], attr); err != nil {
+			err = fmt.Errorf("cannot run %s: %w", s.command[0], err)
+		}
+	}
+	if s.layers == 0 {
+		fork()
+		return child, err
+	}
+	done := make(chan error)
+	go onSpareThread(func() {
+		failure := confine(s, sockets)
+		if failure == nil {
+			fork()
+		}
+		done <- failure
+	})
+	if failure := <-done; failure != nil {
+		return 0, fmt.Errorf("cannot set up the sandbox: %w", failure)
+	}
+	return child, err
+}
+
+// onSpareThread runs f on a thread that ends with it. Landlock, seccomp and
+// capabilities bind one thread and its children, so the command is confined
+// from there while the supervisor stays free to act for it.
+func onSpareThread(f func()) {
+	runtime.LockOSThread()
+	if unix.Gettid() != os.Getpid() {
+		f()
+		return
+	}
+	// The first thread stands for the process, and never ends. Hold it aside.
+	defer runtime.UnlockOSThread()
+	done := make(chan struct{})
+	go onSpareThread(func() { defer close(done); f() })
+	<-done
+}
+
+func confine(s spec, sockets *broker) error {
+	// Otherwise a command could trace its supervisor and act through it.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return err
+	}
+	if s.layers.has(withNamespaces) {
+		if err := furnish(&s.policy); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), dropCapabilities()); err != nil {
+		return err
+	}
+	if s.layers.has(withLandlock) {
+		if err := restrictFiles(&s.policy, s.layers.has(withNamespaces)); err != nil {
+			return fmt.Errorf("landlock: %w", err)
+		}
+	}
+	listener, err := filterCalls(s)
+	if err != nil {
+		return fmt.Errorf("seccomp: %w", err)
+	}
+	if s.layers.has(withBroker) {
+		go sockets.serve(listener)
+	}
+	return nil
+}
+
+// dropCapabilities leaves root only its rights over files, which it needs in a
+// workspace that another user owns and which the other layers bound.
+func dropCapabilities() error {
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return err
+	}
+	kept := sets[0].Permitted & (1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER)
+	sets = [2]unix.CapUserData{{Permitted: kept, Effective: kept}}
+	return unix.Capset(&header, &sets[0])
+}
+
+// attend waits for the command and obeys the lifeline, then ends what is left.
+func attend(command group) int {
+	exited, empty, orders := make(chan int, 1), make(chan struct{}), make(chan string)
+	go reap(int(command), exited, empty)
+	go listen(orders)
+
+	code, stopping := 128+int(syscall.SIGKILL), false
+	var lingered <-chan time.Time
+	for {
+		select {
+		case code = <-exited:
+			if !stopping {
+				lingered = time.After(linger)
+			}
+			continue
+		case order := <-orders:
+			if stopping = order == orderTerminate; stopping {
+				command.terminate()
+				continue
+			}
+			killAll(command, empty)
+		case <-lingered:
+			report(reportStrays, "")
+			killAll(command, empty)
+		case <-empty:
+		}
+		if len(exited) > 0 {
+			code = <-exited
+		}
+		return code
+	}
+}
+
+func reap(command int, exited chan<- int, empty chan<- struct{}) {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, syscall.WALL, nil)
+		if errors.Is(err, syscall.ECHILD) {
+			close(empty)
+			return
+		} else if pid == command {
+			exited <- statusCode(status)
+			command = 0 // the id may come round again
+		}
+	}
+}
+
+// listen passes on orders. The end of the lifeline and a fatal signal to the
+// supervisor itself both count as the order to kill.
+func listen(orders chan<- string) {
+	if os.Getpid() != 1 { // the end of a namespace's first process takes the rest with it
+		signals := make(chan os.Signal, 1)
+		signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+		go func() { <-signals; orders <- orderKill }()
+	}
+	lifeline, order := os.NewFile(lifelineFD, "lifeline"), make([]byte, 1)
+	for {
+		if _, err := lifeline.Read(order); err != nil {
+			order = []byte(orderKill)
+		}
+		orders <- string(order)
+	}
+}
+
+// killAll kills our children until there are none, for each death hands us the
+// next generation. It gives up on those that it may not signal, such as sudo's.
+func killAll(command group, empty <-chan struct{}) {
+	command.kill()
+	for deadline := time.Now().Add(grace); time.Now().Before(deadline); {
+		entries, _ := os.ReadDir("/proc")
+		for _, entry := range entries {
+			if pid, err := strconv.Atoi(entry.Name()); err == nil && statusField(pid, "PPid") == os.Getpid() {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
+		}
+		select {
+		case <-empty:
+			return
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
+
+// statusField is a number from a process's status file, or 0.
+func statusField(pid int, name string) int {
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
+	_, rest, _ := bytes.Cut(status, []byte("\n"+name+":\t"))
+	line, _, _ := bytes.Cut(rest, []byte("\n"))
+	number, _ := strconv.Atoi(string(line))
+	return number
+}
