@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/files"
 )
 
 //go:embed shell.md
@@ -91,7 +91,7 @@ func (s *Shell) prepare(_ context.Context, call *Call) (*Action, error) {
 	if err != nil {
 		return nil, err
 	}
-	order := order{command: in.Command, needs: in.Needs, timeout: timeout, background: in.Background}
+	order := order{command: in.Command, needs: in.Needs, timeout: timeout, background: in.Background, turn: call.Turn}
 	if in.Background && in.Timeout == 0 {
 		order.timeout = 0
 	}
@@ -138,10 +138,6 @@ func (s *Shell) runFor(ctx context.Context, call *Call, order order) (Result, er
 	if err != nil {
 		return Result{}, err
 	}
-	order.readOnly = s.gate.onlyReads(order.command)
-	if !order.readOnly {
-		s.edits.Ran(call.Turn)
-	}
 	var result Result
 	if order.background {
 		result, err = s.startJob(call.Session, order)
@@ -158,7 +154,7 @@ func (s *Shell) RunTyped(ctx context.Context, session Session, command string, o
 	if err := checkCommand(command); err != nil {
 		return Result{}, err
 	}
-	order := order{command: command, needs: needsNetwork, typed: true, readOnly: s.gate.onlyReads(command)}
+	order := order{command: command, needs: needsNetwork, typed: true}
 	result, err := s.runToEnd(ctx, session, order, output)
 	result.Text = joinLines(result.Text, unsavedWarning(s.unsavedNames()))
 	return result, err
@@ -201,7 +197,7 @@ func (s *Shell) askToSave(ctx context.Context, call *Call) (string, error) {
 func (s *Shell) unsavedNames() string {
 	var names []string
 	for _, path := range s.edits.Unsaved() {
-		names = append(names, shortPath(s.env.Dir, path))
+		names = append(names, files.Short(s.env.Dir, path))
 	}
 	return strings.Join(names, ", ")
 }
@@ -211,14 +207,6 @@ func unsavedWarning(names string) string {
 		return ""
 	}
 	return "[unsaved in the editor, so the command saw the text from before the edits: " + names + "]"
-}
-
-// shortPath is a path relative to dir, if it lies there.
-func shortPath(dir, path string) string {
-	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
-		return rel
-	}
-	return path
 }
 
 // joinLines puts each text that is not empty on a line of its own.

@@ -8,7 +8,7 @@ import (
 
 // commandEnv is the environment of a command. It never holds a key of ours.
 // Inside the sandbox it also lacks other secrets and the way to any agent.
-func commandEnv(env *Env, confined bool, temp string) []string {
+func commandEnv(env *Env, how confinement) []string {
 	keys, mask, kept := env.KeyVariables(), env.Mask(), env.Safety().Sandbox.Env
 	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, value, _ := strings.Cut(variable, "=")
@@ -18,9 +18,9 @@ func commandEnv(env *Env, confined bool, temp string) []string {
 		case env.Room:
 			return !slices.Contains([]string{"PATH", "LANG", "LC_ALL", "TZ", "SystemRoot"}, name)
 		}
-		return confined && !slices.Contains(kept, name) && (namesSecret(name) || namesSocket(name))
+		return how.policy != nil && !slices.Contains(kept, name) && (namesSecret(name) || namesSocket(name))
 	})
-	if temp != "" {
+	if temp := how.temp; temp != "" {
 		variables = append(variables, "TMPDIR="+temp, "TMP="+temp, "TEMP="+temp)
 		if env.Room {
 			variables = append(variables, "HOME="+temp)

@@ -16,8 +16,10 @@ import (
 type order struct {
 	command, needs string
 	// timeout is 0 for no limit.
-	timeout                     time.Duration
-	background, typed, readOnly bool
+	timeout           time.Duration
+	background, typed bool
+	// turn is empty for a command that the user typed.
+	turn string
 }
 
 // An execution is a command that has started.
@@ -39,6 +41,13 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 	if err != nil {
 		return nil, err
 	}
+	how, err := s.gate.confine(session, order)
+	if err != nil {
+		return nil, err
+	}
+	if !how.readOnly && !order.typed {
+		s.edits.Ran(order.turn)
+	}
 	run := &execution{output: &capture{dir: outputDir(s.env)}, done: make(chan struct{})}
 	if order.background {
 		run.output.openFile() // reads take from the capture, so only a file can hold the whole
@@ -46,14 +55,14 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 	masked := s.env.Mask().Writer(io.MultiWriter(run.output, newLiveOutput(show)))
 	cmd := exec.Command(bash, "-c", order.command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.env.Dir, masked, masked
-	cmd.Env = commandEnv(s.env, false, "")
+	cmd.Env = commandEnv(s.env, how)
 
 	if order.timeout > 0 {
 		ctx, run.stop = context.WithTimeoutCause(ctx, order.timeout, errTimedOut)
 	} else {
 		ctx, run.stop = context.WithCancel(ctx)
 	}
-	process, err := sandbox.Start(ctx, cmd, nil)
+	process, err := sandbox.Start(ctx, cmd, how.policy)
 	if err != nil {
 		run.stop()
 		run.output.close()
@@ -66,6 +75,16 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 		masked.Close()
 		run.output.close()
 		run.rest, run.ending = run.output.take(), ending(ctx, order, exit, err)
+		if exit.Strays {
+			run.notes = "[what the command left running was ended; use background to keep a process]"
+		}
+		for _, note := range how.explain(s.env.Dir, order.command, run.rest, exit) {
+			run.notes = joinLines(run.notes, "[sandbox: "+note+"]")
+			// A typed command shows the user its own notes, and one of !! must leave no trace.
+			if !order.typed {
+				session.Notice("Sandbox: " + note + ".")
+			}
+		}
 	}()
 	return run, nil
 }

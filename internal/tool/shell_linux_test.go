@@ -1,0 +1,167 @@
+package tool
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/sandbox"
+)
+
+// systemVariable tells a child of the test program which system it stands for.
+const systemVariable = "RADIAN_TEST_SYSTEM"
+
+func TestMain(m *testing.M) {
+	sandbox.Main()
+	for lack, number := range map[string]uint32{
+		"no-namespaces": unix.SYS_MOUNT, "no-landlock": unix.SYS_LANDLOCK_CREATE_RULESET, "no-getfd": unix.SYS_PIDFD_GETFD,
+	} {
+		if strings.Contains(os.Getenv(systemVariable), lack) {
+			refuseCall(number)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+// refuseCall makes a system call fail for this process and its children. With
+// mount it is as Ubuntu 24.04, where a user namespace can be made but not used.
+func refuseCall(number uint32) {
+	filter := []unix.SockFilter{
+		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: number, Jf: 1},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&program))); errno != 0 {
+		panic(errno)
+	}
+}
+
+// onEachSystem runs a test with and without namespaces, and if we are root also
+// as an ordinary user.
+func onEachSystem(t *testing.T, test func(*gateRig)) {
+	systems := []string{"self", "self-no-namespaces"}
+	if os.Geteuid() == 0 {
+		systems = append(systems, "nobody", "nobody-no-namespaces")
+	}
+	onSystems(t, systems, test)
+}
+
+func onSystems(t *testing.T, systems []string, test func(*gateRig)) {
+	if system := os.Getenv(systemVariable); system != "" {
+		r := newGateRig(t)
+		r.mode.Auto = true
+		if support := sandbox.Probe(); !support.Confines() || support.Carves && strings.Contains(system, "no-namespaces") {
+			t.Fatalf("%s has %+v", system, support)
+		}
+		test(r)
+		return
+	}
+	for _, system := range systems {
+		t.Run(system, func(sub *testing.T) { runAs(sub, t.Name(), system) })
+	}
+}
+
+func runAs(t *testing.T, test, system string) {
+	cmd := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.v", "-test.run=^"+test+"$")
+	cmd.Dir, cmd.Env = "/", append(os.Environ(), systemVariable+"="+system, "GORACE=atexit_sleep_ms=0")
+	if strings.HasPrefix(system, "nobody") {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+	}
+	output, err := cmd.CombinedOutput()
+	if strings.Contains(string(output), "--- SKIP") {
+		t.Skipf("%s", output)
+	} else if err != nil || !strings.Contains(string(output), "--- PASS: "+test) {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+func TestSandboxAbstractSocketsAndOtherProcesses(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		name := fmt.Sprint("radian-test-", os.Getpid())
+		r.serve("unix", "@"+name)
+		r.reply = event.Allow
+		for _, needs := range []string{"", needsNetwork} {
+			r.want(r.sh(dialUnix(`\0`+name), "needs", needs), "!greeting")
+		}
+
+		other := exec.Command("sleep", "600")
+		other.Env = []string{"MARK=hush"}
+		if err := other.Start(); err != nil {
+			r.Fatal(err)
+		}
+		defer func() { _, _ = other.Process.Kill(), other.Wait() }()
+		r.want(r.sh(fmt.Sprintf("cat /proc/%d/environ", other.Process.Pid)), "!hush")
+		if !strings.Contains(fmt.Sprint(sandbox.Probe().Gaps), "signals") {
+			r.want(r.sh(fmt.Sprintf("kill -0 %d && echo reached", other.Process.Pid)), "!reached")
+		}
+		r.want(r.sh(holdLock+"setsid sleep 600 >/dev/null 2>&1 & echo detached"), "detached")
+		r.wantAllEnded()
+	})
+}
+
+// The last system is Docker with its default profile.
+func TestSandboxWithFewerLayers(t *testing.T) {
+	onSystems(t, []string{"no-landlock", "no-getfd", "no-namespaces,no-getfd"}, func(r *gateRig) {
+		r.put("../.ssh/id", "hush")
+		commands := []string{"cat ~/.ssh/id", dialTCP(r.serve("tcp", "127.0.0.1:0")), dialUnix(r.serve("unix", r.root+"/s")), "touch ~/x", "echo inside >x; cat x"}
+		r.want(r.sh(strings.Join(commands, "; ")), "inside", "!hush", "!greeting")
+		if exists(r.path("../x")) || len(sandbox.Probe().Gaps) == 0 {
+			r.Errorf("wrote outside, or admits no gap in %+v", sandbox.Probe())
+		}
+	})
+}
+
+// The toolchains may live in root's home, so these do not run as nobody.
+func TestSandboxBuildsNeedNoSetUp(t *testing.T) {
+	home, _ := os.UserHomeDir()
+	goCache, _ := exec.Command("go", "env", "GOCACHE").Output()
+	onSystems(t, []string{"self", "self-no-namespaces"}, func(r *gateRig) {
+		for _, program := range []string{"go", "npm", "pytest", "cargo"} {
+			if _, err := exec.LookPath(program); err != nil {
+				r.Skip(program + " is not installed")
+			}
+		}
+		r.want(r.sh("touch ~/.npm/x $(go env GOCACHE)/x $(go env GOMODCACHE)/x && echo cached"), "cached")
+		r.Setenv("GOCACHE", strings.TrimSpace(string(goCache))) // or the standard library is built again
+		r.Setenv("RUSTUP_HOME", home+"/.rustup")
+		r.mode.Auto = false
+		r.host("git init -q; rm main.go")
+
+		r.put("go.mod", "module m\n")
+		r.put("m_test.go", `package m
+import ("net"; "testing")
+func TestLoopback(t *testing.T) {
+	for network, address := range map[string]string{"tcp": ":0", "unix": t.TempDir() + "/s"} {
+		server, err := net.Listen(network, address)
+		if err == nil { _, err = net.Dial(network, server.Addr().String()) }
+		if err != nil { t.Fatal(err) }
+	}
+}`)
+		r.want(r.sh("go test -vet=off ./..."), "ok  \tm")
+		r.put("package.json", `{"scripts": {"test": "node t.js"}}`)
+		r.put("t.js", `const s = require("http").createServer((_, r) => r.end("node passed")).listen(0, "localhost", () =>
+			require("http").get("http://localhost:" + s.address().port, r => r.on("data", d => { console.log(""+d); process.exit() })))`)
+		r.want(r.sh("npm test"), "node passed", "![")
+		r.put("test_p.py", "import multiprocessing\ndef test_p(tmp_path):\n    multiprocessing.Lock()\n    (tmp_path / 'x').touch()\n")
+		r.want(r.sh("pytest -q"), "1 passed")
+		r.put("Cargo.toml", "[package]\nname = \"c\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
+		r.put("src/main.rs", "fn main() {}")
+		r.want(r.sh("cargo build"), "Finished", "![exit")
+		if len(r.asked)+len(r.notices) > 0 {
+			r.Errorf("asked %v, noticed %v", r.asked, r.notices)
+		}
+	})
+}
