@@ -22,7 +22,7 @@ type sideQuestion struct {
 }
 
 // AskAside starts a side question, whose answer streams as [event.Btw].
-func (s *Session) AskAside(question string) error {
+func (s *Session) AskAside(m Message) error {
 	return s.try(func() error {
 		if s.btw.cancel != nil {
 			return event.Errorf(event.CodeBusy, "a side question is still being answered; wait for it or cancel it")
@@ -30,31 +30,29 @@ func (s *Session) AskAside(question string) error {
 		if s.ctx.Err() != nil {
 			return ErrClosed
 		}
-		question = s.clean(question)
-		s.btw, s.dirty = sideQuestion{question: question}, true
+		question := s.pend(m, asideLane)
+		s.btw, s.dirty = sideQuestion{question: question.shown()}, true
 		s.restartAside()
 		s.btw.cancel = s.spawn(func(ctx context.Context) {
-			err := survive(func() error { return s.answerAside(ctx, question) })
+			err := survive(func() error { return s.answerAside(ctx, question.Message) })
 			s.do(func() { s.endAside(ctx.Err() != nil, err) })
 		})
 		return nil
 	})
 }
 
-// ReopenAside sends the last side answer again, and returns it.
-func (s *Session) ReopenAside() (last event.Btw, err error) {
-	err = s.try(func() error {
+// ReopenAside sends the last side answer again.
+func (s *Session) ReopenAside() error {
+	return s.try(func() error {
 		if s.btw.question == "" {
 			return event.Errorf(event.CodeUsage, "there is no side answer yet; ask with /btw <question>")
 		}
-		last = event.Btw{Status: s.btw.status, Question: s.btw.question, Text: s.btw.answer.String()}
-		s.emit(event.Event{Btw: new(last)})
+		s.emit(event.Event{Btw: &event.Btw{Status: s.btw.status, Question: s.btw.question, Text: s.btw.answer.String()}})
 		return nil
 	})
-	return last, err
 }
 
-func (s *Session) answerAside(ctx context.Context, question string) error {
+func (s *Session) answerAside(ctx context.Context, question *model.Message) error {
 	g, err := s.gearNow(ctx)
 	if err != nil {
 		return err
@@ -65,7 +63,7 @@ func (s *Session) answerAside(ctx context.Context, question string) error {
 	// The tools stay in the request, since they are part of the cached prefix.
 	var request *model.Request
 	if err := s.preview(ctx, g, func(c *conversation) {
-		c.add(entry{Message: model.Say(model.User, asNews(btwFrame)+"\n"+question)})
+		c.add(entry{Message: question.WithParts(append(model.Say(model.User, asNews(btwFrame)+"\n").Parts, question.Parts...))})
 		request, _ = c.request(s.host, g)
 	}); err != nil {
 		return err

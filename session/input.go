@@ -86,7 +86,7 @@ func (s *Session) pend(m Message, lane lane) pending {
 
 func (s *Session) untouched(dirs []string) (fresh []string) {
 	for _, dir := range dirs {
-		if !slices.Contains(s.Touched, dir) && !slices.Contains(fresh, dir) {
+		if !slices.Contains(s.state.Touched, dir) && !slices.Contains(fresh, dir) {
 			fresh = append(fresh, dir)
 		}
 	}
@@ -129,6 +129,9 @@ func (s *Session) deliver(lanes ...lane) {
 
 // busy reports whether a turn or a compaction has the conversation.
 func (s *Session) busy() bool { return s.running != nil || s.compaction != nil }
+
+// Busy reports whether a turn or a compaction runs.
+func (s *Session) Busy() bool { return read(s, s.busy) }
 
 // advance starts whatever comes next, if the conversation is free.
 func (s *Session) advance() {
@@ -243,4 +246,21 @@ func (s *Session) Cancel(what Activity, turn string) (stopped bool, returned str
 		stopped = true
 	})
 	return stopped, returned
+}
+
+// Touched lists the directories that tools have read or written in.
+func (s *Session) Touched() []string {
+	return read(s, func() []string { return slices.Clone(s.state.Touched) })
+}
+
+// Mention gives the model news with its next request, and opens no turn for it.
+// It does not wait.
+func (s *Session) Mention(text string) { s.post(func() { s.mention(s.clean(text)) }) }
+
+func (s *Session) mention(text string, items ...item) {
+	s.keep(record{Wait: &pending{Lane: asideLane, Message: model.Say(model.User, asNews(text))}, Items: items})
+	if !s.busy() {
+		s.deliver(asideLane)
+		s.syncSoon()
+	}
 }

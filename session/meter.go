@@ -17,7 +17,10 @@ type Meter struct {
 
 // Usage returns the meter, and the rate windows that the provider last reported.
 func (s *Session) Usage() (meter Meter, limits []model.Limit) {
-	s.do(func() { meter, limits = s.Spent, s.limits })
+	get := func() error { meter, limits = s.Spent, s.limits; return nil }
+	if s.try(get) != nil {
+		_ = get() // the owner has ended, so these are final
+	}
 	return meter, limits
 }
 

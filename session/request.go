@@ -119,7 +119,7 @@ func (s *Session) moment(g *gear, starting bool) Moment {
 	}
 	return Moment{
 		Opening: !c.Opened, Starting: starting || !c.Opened, Message: strings.Join(said, "\n"), Window: g.window,
-		Touched: slices.Clip(s.Touched), Given: slices.Clip(c.Given),
+		Touched: slices.Clip(s.state.Touched), Given: slices.Clip(c.Given),
 	}
 }
 

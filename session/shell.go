@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
-	"github.com/radian-lsp/radian-lsp/internal/model"
 	"github.com/radian-lsp/radian-lsp/internal/tool"
 )
 
@@ -45,10 +44,5 @@ func (s *Session) endShell(it event.Item, result tool.Result, err error, cancell
 		s.show(it)
 		return
 	}
-	told := asNews("The user ran a shell command:\n$ " + it.Title + "\n" + strings.TrimRight(it.Text, "\n"))
-	s.keep(record{Wait: &pending{Lane: asideLane, Message: model.Say(model.User, told)}, Items: []item{{Item: it}}})
-	if !s.busy() {
-		s.deliver(asideLane)
-		s.syncSoon()
-	}
+	s.mention("The user ran a shell command:\n$ "+it.Title+"\n"+strings.TrimRight(it.Text, "\n"), item{Item: it})
 }

@@ -62,11 +62,11 @@ func (r report) estimate(weight int) int {
 	return r.Tokens + int(float64(weight-r.Weight)*ratio)
 }
 
-// Context estimates the next request by category, and lists the notes that it holds.
-func (s *Session) Context(ctx context.Context) (size event.Context, notes []Note, err error) {
+// Context estimates the next request by category.
+func (s *Session) Context(ctx context.Context) (size event.Context, err error) {
 	g, err := s.gearNow(ctx)
 	if g == nil {
-		return size, nil, err
+		return size, err
 	}
 	err = s.preview(ctx, g, func(c *conversation) {
 		_, weight := c.request(s.host, g)
@@ -74,7 +74,7 @@ func (s *Session) Context(ctx context.Context) (size event.Context, notes []Note
 			Window: g.window, Total: s.Reported.estimate(weight), Reported: s.Reported.Tokens, Compactions: s.Compactions,
 			Categories: []event.Category{{Name: "system", Tokens: weigh(g.System)}, {Name: "tools", Tokens: g.toolWeight}},
 		}
-		notes = slices.Clone(c.Opening)
+		notes := slices.Clone(c.Opening)
 		talk := 0
 		for i, e := range c.Entries {
 			if notes = append(notes, e.Notes...); e.Message != nil {
@@ -88,7 +88,16 @@ func (s *Session) Context(ctx context.Context) (size event.Context, notes []Note
 		size.Categories = addTo(size.Categories, "conversation", talk)
 		scale(size.Categories, size.Total)
 	})
-	return size, notes, err
+	return size, err
+}
+
+// ModelWindow is the limit of the session's model, whatever window is preferred.
+func (s *Session) ModelWindow(ctx context.Context) (int, error) {
+	client, err := s.host.Model(ctx, s.Choices().Model)
+	if err != nil {
+		return 0, err
+	}
+	return client.Info().Window, nil
 }
 
 func addTo(categories []event.Category, name string, weight int) []event.Category {
@@ -114,7 +123,7 @@ func scale(categories []event.Category, total int) {
 
 // explainOverflow says what takes the room, once compaction can gain no more.
 func (s *Session) explainOverflow(ctx context.Context, cause error) error {
-	size, _, err := s.Context(ctx)
+	size, err := s.Context(ctx)
 	if err != nil {
 		return cause
 	}

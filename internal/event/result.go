@@ -67,6 +67,8 @@ type Context struct {
 	Reported    int `json:"reported"`
 	Messages    int `json:"messages"`
 	Compactions int `json:"compactions"`
+	// Files describes each context file, for `/context all`.
+	Files []string `json:"files,omitzero"`
 }
 
 // A Category is one share of a [Context].

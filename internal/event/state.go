@@ -69,3 +69,10 @@ type Goal struct {
 	// Budget is use against each cap, such as "3/30 turns, 4m/2h".
 	Budget string `json:"budget"`
 }
+
+// Settled reports whether nothing runs, and nothing will without a new input.
+// Background jobs count only where a goal waits for them.
+func (s State) Settled() bool {
+	driven := s.Goal != nil && (s.Goal.Status == "active" || (s.Goal.Status == "waiting" && s.Jobs > 0))
+	return s.Status != Busy && s.Status != Waiting && len(s.Side) == 0 && !driven
+}

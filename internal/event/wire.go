@@ -3,14 +3,15 @@ package event
 // The methods that extend LSP for a client that declares [Version].
 const (
 	// Notifications to the client.
-	MethodItem     = "radian/item"     // ItemParams
-	MethodDelta    = "radian/delta"    // DeltaParams
-	MethodBtw      = "radian/btw"      // BtwParams
-	MethodState    = "radian/state"    // StateParams
-	MethodReturned = "radian/returned" // ReturnedParams
+	MethodItem      = "radian/item"      // ItemParams
+	MethodDelta     = "radian/delta"     // DeltaParams
+	MethodBtw       = "radian/btw"       // BtwParams
+	MethodState     = "radian/state"     // StateParams
+	MethodReturned  = "radian/returned"  // ReturnedParams
+	MethodWithdrawn = "radian/withdrawn" // WithdrawnParams
 
 	// Requests to the server.
-	MethodOpen     = "radian/open"     // Target → Opened
+	MethodOpen     = "radian/open"     // OpenParams → Opened
 	MethodHistory  = "radian/history"  // HistoryParams → History
 	MethodDraft    = "radian/draft"    // TextParams → null
 	MethodClose    = "radian/close"    // Target → null
@@ -91,6 +92,42 @@ type StateParams struct {
 type ReturnedParams struct {
 	Stamp
 	Returned
+}
+
+// WithdrawnParams carries radian/withdrawn, which goes with the $/cancelRequest
+// of a radian/ask, for clients that never see a request's id.
+type WithdrawnParams struct {
+	Stamp
+	// ID is the question's.
+	ID string `json:"id"`
+}
+
+// Notification returns the method and the parameters that carry an event. A
+// question is a request, but has the same form.
+func (e Event) Notification() (method string, params any) {
+	switch stamp := (Stamp{e.Session, e.Seq}); {
+	case e.Item != nil:
+		return MethodItem, ItemParams{stamp, *e.Item}
+	case e.Delta != nil:
+		return MethodDelta, DeltaParams{stamp, *e.Delta}
+	case e.Btw != nil:
+		return MethodBtw, BtwParams{stamp, *e.Btw}
+	case e.State != nil:
+		return MethodState, StateParams{stamp, *e.State}
+	case e.Returned != nil:
+		return MethodReturned, ReturnedParams{stamp, *e.Returned}
+	case e.Ask != nil:
+		return MethodAsk, AskParams{e.Session, *e.Ask}
+	default:
+		return MethodWithdrawn, WithdrawnParams{stamp, e.Withdrawn}
+	}
+}
+
+// OpenParams names the session to open.
+type OpenParams struct {
+	Target
+	// Fresh starts an empty session beside the others, and makes it current.
+	Fresh bool `json:"fresh,omitzero"`
 }
 
 // Opened is a session as it stood at Seq. A notification can overtake it on

@@ -4,7 +4,8 @@
 // A key can be set only by the user's own file unless its field has a `share`
 // tag, which opens it and all below it to a trusted folder and to the editor.
 // With share:"replace" a later layer wins. With share:"add" lists are joined,
-// so that no layer can take away a rule of the one before.
+// so that no layer can take away a rule of the one before. The tag editor:"no"
+// closes a shared key to the editor again.
 package settings
 
 import (

@@ -1,0 +1,176 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/model"
+	"github.com/radian-lsp/radian-lsp/internal/settings"
+	"github.com/radian-lsp/radian-lsp/internal/tool"
+	"github.com/radian-lsp/radian-lsp/session"
+)
+
+// MaxMessage is the size limit of a message's text.
+const MaxMessage = 8 << 20
+
+// An Agent is an open session with its tools.
+type Agent struct {
+	*session.Session
+	Folder *Folder
+	Files  *tool.Files
+	Shell  *tool.Shell
+	gate   *tool.Gate
+	// resumed is true if the session had a past when it was opened.
+	resumed    bool
+	extensions agentExtensions
+
+	// changes counts the times that the jobs or the pending hunks have changed.
+	changes atomic.Int64
+	// warned holds the warnings that the user has had.
+	warned sync.Map
+	ending func() error
+}
+
+// start gives a session its tools and sets it going.
+func (f *Folder) start(s *session.Session, resumed bool) (*Agent, error) {
+	w := f.Workspace
+	a := &Agent{Session: s, Folder: f, resumed: resumed}
+	a.ending = sync.OnceValue(a.end)
+	env := a.toolEnv()
+	a.gate, a.Files = tool.NewGate(env), tool.NewFiles(env, w.Files)
+	a.Shell = tool.NewShell(env, a.gate, a.Files)
+	s.Start(host{Agent: a})
+
+	w.mu.Lock()
+	closed := w.closed
+	w.agents[s.ID()] = a
+	w.mu.Unlock()
+	if closed {
+		return nil, errors.Join(session.ErrClosed, a.End())
+	}
+	if w.Auto {
+		s.SetAuto(true)
+	}
+	if w.Model == "" && !w.Plan {
+		return a, nil
+	}
+	return a, s.Choose(func(c *session.Choices) {
+		if w.Model != "" {
+			c.Model = f.configuration().model
+		}
+		c.Planning = c.Planning || w.Plan
+	})
+}
+
+func (a *Agent) toolEnv() *tool.Env {
+	f, w := a.Folder, a.Folder.Workspace
+	return &tool.Env{
+		Dir: f.Path, Home: w.Home, Store: a.Dir(), Network: w.Network, Room: w.Room,
+		Folders: func() (paths []string) {
+			for _, folder := range w.Folders() {
+				paths = append(paths, folder.Path)
+			}
+			return paths
+		},
+		Trusted: func(path string) bool {
+			folder := w.holding(path)
+			return folder != nil && folder.Trusted()
+		},
+		Safety:       func() settings.Safety { return f.configuration().Safety },
+		Mask:         f.Mask,
+		KeyVariables: func() []string { return f.configuration().keyVariables },
+		Changed: func() {
+			a.changes.Add(1)
+			// The owner may itself be waiting for a lock that the caller holds.
+			go a.Refresh()
+		},
+	}
+}
+
+// MakeCurrent sends the folder's lines to this session from now on.
+func (a *Agent) MakeCurrent() {
+	if before := a.Folder.current.Swap(a); before != a {
+		a.Refresh()
+		if before != nil {
+			before.Refresh()
+		}
+	}
+}
+
+// End closes the session and stops its jobs. It can be resumed.
+func (a *Agent) End() error { return a.ending() }
+
+func (a *Agent) end() error {
+	if a.Folder.current.CompareAndSwap(a, nil) {
+		a.Refresh()
+	}
+	var others sync.WaitGroup
+	others.Go(a.Shell.StopJobs)
+	err := a.Close()
+	others.Go(a.endExtensions)
+	a.Shell.StopJobs() // the turn may have started one more
+	others.Wait()
+	w := a.Folder.Workspace
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.agents, a.ID())
+	return err
+}
+
+// Say sends a message, or queues it for a turn of its own. It refuses one that
+// could not be answered, so that the user still has it.
+func (a *Agent) Say(ctx context.Context, m session.Message, queue bool) error {
+	if err := a.Ready(); err != nil {
+		return err
+	}
+	if len(m.Text) > MaxMessage {
+		return event.Errorf(event.CodeTooLarge, "the message is larger than the limit of %d MiB; save it as a file and name that", MaxMessage>>20)
+	}
+	extra, err := a.screen(ctx, m.Text)
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(extra) != "" {
+		m.Attached = append(m.Attached, model.Part{Kind: model.TextPart, Text: extra})
+	}
+	if queue {
+		return a.Queue(m)
+	}
+	return a.Send(m)
+}
+
+// Ready reports why no turn could run: broken settings, or no model.
+func (a *Agent) Ready() error {
+	c := a.Folder.reload()
+	if c.err != nil || c.model != "" || a.Choices().Model != "" {
+		return c.err
+	}
+	if !a.Folder.Workspace.Headless && a.Folder.trustInEffect().Source == Undecided && stampOf(a.Folder.configPath()) != (stamp{}) {
+		return nil // once trusted, the folder's settings may name a model
+	}
+	_, err := a.Folder.Workspace.Models.Open(context.Background(), c.Models, "")
+	return err
+}
+
+// RunTyped starts a `!` command, or if excluded, a `!!` one.
+func (a *Agent) RunTyped(command string, excluded bool) error {
+	if _, err := a.Folder.Settings(); err != nil {
+		return err
+	}
+	return a.RunShell(command, excluded, func(ctx context.Context, output func(string)) (tool.Result, error) {
+		return a.Shell.RunTyped(ctx, a.Session, command, output)
+	})
+}
+
+// warn tells the user of each thing once per session.
+func (a *Agent) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if _, told := a.warned.LoadOrStore(warning, true); !told {
+			a.Notice(warning)
+		}
+	}
+}
