@@ -1,0 +1,77 @@
+package command
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
+)
+
+// LineKind says what a typed line is.
+type LineKind int
+
+// The kinds of line.
+const (
+	MessageLine LineKind = iota
+	CommandLine
+	// ShellLine is `!`, and AsideShellLine is `!!`.
+	ShellLine
+	AsideShellLine
+)
+
+// A Line is what the user typed, taken apart.
+type Line struct {
+	Kind LineKind
+	// Name is a command's, without its slash.
+	Name string
+	// Text is the message, the shell command, or the command's arguments.
+	Text string
+}
+
+// Parse takes a line apart. Every text is some line.
+func Parse(text string) Line {
+	start := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
+	switch {
+	case strings.HasPrefix(start, "!!"):
+		return Line{Kind: AsideShellLine, Text: strings.TrimSpace(start[2:])}
+	case strings.HasPrefix(start, "!"):
+		return Line{Kind: ShellLine, Text: strings.TrimSpace(start[1:])}
+	case strings.HasPrefix(start, "//"):
+		return Line{Kind: MessageLine, Text: start[1:]}
+	case !strings.HasPrefix(start, "/"):
+		return Line{Kind: MessageLine, Text: text}
+	}
+	name, rest := cutWord(start[1:])
+	if head, glued, ok := strings.Cut(name, ":"); ok {
+		if command := Find(head); command != nil && command.Glued {
+			name, rest = head, strings.TrimSpace(glued+" "+rest)
+		}
+	}
+	return Line{Kind: CommandLine, Name: name, Text: rest}
+}
+
+// cutWord parts text at its first space, and trims what follows.
+func cutWord(text string) (word, rest string) {
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		return text[:end], strings.TrimSpace(text[end:])
+	}
+	return text, ""
+}
+
+func split(args string) ([]string, error) {
+	words, err := shellquote.Split(args)
+	if err != nil {
+		return nil, event.Errorf(event.CodeUsage, "unbalanced quotes (%s); close the quote, or put a backslash before it", strings.ToLower(err.Error()))
+	}
+	return words, nil
+}
+
+// Join returns the arguments that a command reads as these words.
+func (c *Command) Join(words []string) string {
+	if c.Raw {
+		return strings.Join(words, " ")
+	}
+	return shellquote.Join(words...)
+}
