@@ -1,0 +1,91 @@
+package server
+
+import (
+	"context"
+	"log"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
+)
+
+// relay passes the sessions' events on. Only it waits for a slow editor.
+func (s *server) relay() {
+	for s.ctx.Err() == nil {
+		var batch []jsonrpc2.Message
+		for _, e := range s.client.Feed.Next(s.ctx) {
+			switch {
+			case e.Ask != nil:
+				// The call that asks is shown before its question.
+				_ = s.stream.send(batch...)
+				batch = nil
+				s.ask(e.Session, *e.Ask)
+			case e.Withdrawn != "" && !s.withdraw(e.Session, e.Withdrawn):
+			case s.rich:
+				batch = append(batch, notification(e))
+			}
+		}
+		_ = s.stream.send(batch...)
+	}
+}
+
+func notification(e event.Event) jsonrpc2.Message {
+	method, params := e.Notification()
+	encoded, err := encode(params)
+	if err != nil {
+		log.Printf("%s: %v", method, err)
+	}
+	return jsonrpc2.NewNotification(method, encoded)
+}
+
+type questionKey struct{ session, id string }
+
+// ask puts a question to the editor, in place of any earlier copy of it.
+func (s *server) ask(session string, ask event.Ask) {
+	s.withdraw(session, ask.ID)
+	ctx, cancel := context.WithCancel(s.ctx)
+	s.asking.Store(questionKey{session, ask.ID}, &cancel)
+	go func() {
+		defer cancel()
+		answer, err := s.put(ctx, session, ask)
+		if !s.asking.CompareAndDelete(questionKey{session, ask.ID}, &cancel) {
+			return
+		}
+		if err != nil {
+			log.Printf("%s: %v", event.MethodAsk, err)
+			answer = nil
+		}
+		if agent := s.workspace.Agent(session); agent != nil {
+			agent.Answer(ask.ID, answer)
+		}
+	}()
+}
+
+// withdraw cancels the request that carries a question, and reports whether there was one.
+func (s *server) withdraw(session, id string) bool {
+	cancel, found := s.asking.LoadAndDelete(questionKey{session, id})
+	if found {
+		(*cancel.(*context.CancelFunc))()
+	}
+	return found
+}
+
+func (s *server) put(ctx context.Context, session string, ask event.Ask) (answer *event.Answer, err error) {
+	if s.rich {
+		err = protocol.Call(ctx, s.conn, event.MethodAsk, event.AskParams{Session: session, Ask: ask}, &answer)
+		return answer, err
+	}
+	params := protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: ask.Prompt}
+	for _, option := range ask.Options {
+		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: option.Label})
+	}
+	var picked *protocol.MessageActionItem
+	err = protocol.Call(ctx, s.conn, protocol.MethodWindowShowMessageRequest, &params, &picked)
+	for _, option := range ask.Options {
+		if picked != nil && picked.Title == option.Label {
+			return &event.Answer{Selected: []string{option.ID}}, err
+		}
+	}
+	return nil, err
+}
