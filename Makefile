@@ -1,0 +1,52 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+GOTEST ?= go test
+EDITORS := $(dir $(wildcard editors/*/Makefile))
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+
+# each runs a target in every editor's folder, against the built binaries.
+each = set -e; for editor in $(EDITORS); do \
+	RADIAN_LSP=$(CURDIR)/bin/radian-lsp RADIAN_SCRIPTED=$(CURDIR)/bin/scripted VERSION=$(VERSION) $(MAKE) -C $$editor $(1); done
+
+.PHONY: help build deps test lint cross generate demo bench vsix screenshots
+
+help: ## List the tasks
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build the programs into bin/
+	$(BUILD) -o bin/ ./cmd/...
+	$(BUILD) -o bin/scripted ./internal/scripted/serve
+
+deps: ## Install the npm packages that the tests use
+	@set -e; for peer in $(dir $(wildcard testdata/peers/*/package.json)); do \
+		[ $$peer/node_modules -nt $$peer/package-lock.json ] || npm ci --prefix $$peer --no-audit --no-fund --ignore-scripts; done
+	@[ ! -f editors/vscode/Makefile ] || $(MAKE) -C editors/vscode deps
+
+test: build deps ## Run every test; those whose editor is not installed skip
+	$(GOTEST) -race ./...
+	@$(call each,test)
+
+lint: deps ## Run the linters and type checkers, and check the generated files
+	golangci-lint run
+	go mod tidy -diff
+	go run ./internal/generate -check
+	@$(call each,lint)
+
+cross: ## Compile for macOS and Windows
+	GOOS=darwin GOARCH=arm64 $(BUILD) ./cmd/...
+	GOOS=windows GOARCH=amd64 $(BUILD) ./cmd/...
+
+generate: ## Write the schema, the TypeScript types and docs/commands.md
+	go run ./internal/generate
+
+demo: build ## Watch a scripted model fix a failing test; needs no key
+	@go run ./internal/demo bin/radian-lsp
+
+bench: build deps ## Run the benchmarks
+	RADIAN_LSP=$(CURDIR)/bin/radian-lsp go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 1h
+	@$(call each,bench)
+
+vsix: deps ## Package the VS Code extension for every platform
+	VERSION=$(VERSION) $(MAKE) -C editors/vscode vsix
+
+screenshots: build deps ## Take the pictures in docs/images again
+	@$(call each,screenshots)
