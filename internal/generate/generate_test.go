@@ -1,14 +1,17 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/radian-lsp/radian-lsp/internal/command"
 	"github.com/radian-lsp/radian-lsp/internal/event"
 )
 
@@ -154,4 +157,33 @@ func validate(t *testing.T, schemaText []byte, name string, value any) error {
 		t.Fatal(err)
 	}
 	return resolved.Validate(instance)
+}
+
+var commands = []*command.Command{
+	{Name: "auto", Aliases: []string{"yolo"}, Syntax: "on|off", Summary: "Approve <all>", When: command.TurnEnd, Room: true},
+	{Name: "copy", Syntax: "[code]"},
+	{Name: "skill", Syntax: "<name>", Glued: true},
+}
+
+func TestPaletteRunsWhatNeedsNoArgumentAndComposesTheRest(t *testing.T) {
+	var got []string
+	for _, entry := range palette(commands) {
+		got = append(got, fmt.Sprintf("%s %q %v", entry.Command, entry.Action.Line, entry.Action.Edit))
+	}
+	want := []string{
+		`radian.slash.auto "/auto " true`,
+		`radian.slash.yolo "/yolo " true`,
+		`radian.slash.copy "/copy" false`,
+		`radian.slash.skill "/skill:" true`,
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestReferenceKeepsEachCommandInItsCells(t *testing.T) {
+	got := string(commandReference([]command.Group{{Name: "Safety", Commands: commands}}))
+	if want := "| `/auto on\\|off` | Approve \\<all>. | at the turn's end | also `/yolo`, rooms |\n"; !strings.Contains(got, want) {
+		t.Errorf("missing %s in\n%s", want, got)
+	}
 }

@@ -1,9 +1,10 @@
 // Generate writes the files that restate the Go source for other readers: the
-// protocol's JSON Schema and the VS Code extension's types. It only translates;
-// every name and sentence comes from the source. Run it from the repository's root:
+// protocol's JSON Schema, the VS Code extension's types and the command
+// reference. It only translates. Run it from the repository's root:
 //
-//	go run ./internal/generate          write the files
-//	go run ./internal/generate -check   fail if one is stale
+//	go run ./internal/generate            write the files
+//	go run ./internal/generate -check     fail if one is stale
+//	go run ./internal/generate -palette   print the extension's palette entries, for its package
 package main
 
 import (
@@ -13,12 +14,23 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/radian-lsp/radian-lsp/internal/command"
 )
 
 func main() {
 	check := flag.Bool("check", false, "write nothing, and fail if a generated file is stale")
+	entries := flag.Bool("palette", false, "write nothing, and print the VS Code palette entries as JSON")
 	flag.Parse()
-	if err := generate(".", *check); err != nil {
+	var err error
+	if *entries {
+		err = json.MarshalWrite(os.Stdout, palette(command.Table()))
+	} else {
+		err = generate(".", *check)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -41,6 +53,7 @@ func outputs(root string) ([]output, error) {
 	}
 	return []output{
 		{"docs/protocol.schema.json", schema},
+		{"docs/commands.md", commandReference(command.Groups())},
 		{"editors/vscode/src/protocol.ts", typeScript(wire)},
 	}, nil
 }

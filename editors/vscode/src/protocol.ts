@@ -201,6 +201,8 @@ export interface Context {
   reported: number;
   messages: number;
   compactions: number;
+  /** Files describes each context file, for `/context all`. */
+  files?: string[];
 }
 
 /** A Category is one share of a Context. */
@@ -361,6 +363,18 @@ export interface StateParams extends Stamp {
 export interface ReturnedParams extends Stamp, Returned {
 }
 
+/** WithdrawnParams carries radian/withdrawn, which goes with the $/cancelRequest of a radian/ask, for clients that never see a request's id. */
+export interface WithdrawnParams extends Stamp {
+  /** ID is the question's. */
+  id: string;
+}
+
+/** OpenParams names the session to open. */
+export interface OpenParams extends Target {
+  /** Fresh starts an empty session beside the others, and makes it current. */
+  fresh?: boolean;
+}
+
 /** Opened is a session as it stood at Seq. A notification can overtake it on the wire, so a client holds them while it opens, then applies those with a higher seq. */
 export interface Opened extends Stamp, History {
   state: State;
@@ -442,11 +456,12 @@ export interface NotificationsToClient {
   "radian/btw": BtwParams;
   "radian/state": StateParams;
   "radian/returned": ReturnedParams;
+  "radian/withdrawn": WithdrawnParams;
 }
 
 /** Requests to the server. */
 export interface RequestsToServer {
-  "radian/open": { params: Target; result: Opened };
+  "radian/open": { params: OpenParams; result: Opened };
   "radian/history": { params: HistoryParams; result: History };
   "radian/draft": { params: TextParams; result: null };
   "radian/close": { params: Target; result: null };
