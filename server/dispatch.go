@@ -42,12 +42,16 @@ func (s *server) handle(ctx context.Context, message *jsonrpc2.Request) (any, er
 	}
 	r := request{ticket: s.line.join()}
 	defer r.leave()
-	jsonrpc2.Async(ctx)
+	// The library reuses the request's context, and a context derived from it
+	// crashes the process later. Its own CancelHandler derives one.
+	pooled := ctx
+	ctx, cancel := context.WithCancel(s.ctx)
+	defer cancel()
+	s.cancels.Store(message.ID(), cancel)
+	defer s.cancels.Delete(message.ID())
+	jsonrpc2.Async(pooled)
 	method, r.params = message.Method(), message.Params() // Async has made copies
 
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.ctx, cancel)()
 	var result any
 	err := survive(func() (err error) {
 		result, err = s.requested(ctx, method, r)
@@ -95,6 +99,10 @@ func (s *server) notified(method string, params []byte) error {
 		s.exit(nil)
 	case method == protocol.MethodExit:
 		s.exit(ErrNoShutdown)
+	case method == protocol.MethodCancelRequest:
+		if cancel, running := s.cancels.Load(idIn(params)); running {
+			cancel.(context.CancelFunc)()
+		}
 	case !s.ready.Load():
 	case method == protocol.MethodInitialized:
 		s.pullSettings()

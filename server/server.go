@@ -42,6 +42,8 @@ type server struct {
 
 	ready, shuttingDown atomic.Bool
 	line                line
+	// cancels holds the function that cancels each running request, by its id.
+	cancels sync.Map
 	// asking holds the function that withdraws each question, by session and id.
 	asking sync.Map
 }
@@ -52,7 +54,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options workspace.O
 	s.ctx, s.exit = context.WithCancelCause(ctx)
 	s.stream = newStream(in, out, func() { s.exit(nil) })
 	s.conn = jsonrpc2.NewConn(s.stream, jsonrpc2.WithCodec(codec{}))
-	s.conn.Go(context.WithoutCancel(ctx), protocol.CancelHandler(s.handle))
+	s.conn.Go(context.WithoutCancel(ctx), s.handle)
 	<-s.ctx.Done()
 
 	// The connection is left as it is: closing it would wait for an editor that no longer reads.

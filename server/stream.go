@@ -99,7 +99,7 @@ func (s *stream) header() (length int64, err error) {
 	}
 }
 
-// idIn returns the id of a message that cannot be decoded, if it has a readable one.
+// idIn returns the member "id" of an object, which need not be whole.
 func idIn(body []byte) jsonrpc2.ID {
 	var start struct {
 		ID any `json:"id"`
