@@ -55,11 +55,12 @@ func holds(path string, eraser *strings.Replacer, buffer []byte, overlap int) (b
 	defer file.Close()
 	for offset := int64(0); ; offset += int64(len(buffer) - overlap) {
 		n, err := file.ReadAt(buffer, offset)
-		if len(eraser.Replace(string(buffer[:n]))) < n {
+		switch {
+		case len(eraser.Replace(string(buffer[:n]))) < n:
 			return true, nil
-		} else if err == io.EOF {
+		case err == io.EOF:
 			return false, nil
-		} else if err != nil {
+		case err != nil:
 			return false, err
 		}
 	}

@@ -38,7 +38,7 @@ type world struct {
 func TestRandomOperationsAgreeWithASimpleModel(t *testing.T) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "8", "rapid.steps": "40"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			defer flag.Set(name, f.DefValue)
+			t.Cleanup(func() { check(flag.Set(name, f.DefValue)) })
 			check(flag.Set(name, value))
 		}
 	}

@@ -37,11 +37,12 @@ func (d Dir) Stamp() Stamp {
 // current names the database's directory, or is empty if there is none.
 func (d Dir) current(readOnly bool) (name string, err error) {
 	file, err := os.Open(d.join(generation))
-	if missing(err) && readOnly {
+	switch {
+	case missing(err) && readOnly:
 		return "", nil
-	} else if missing(err) {
+	case missing(err):
 		return d.adopt()
-	} else if err != nil {
+	case err != nil:
 		return "", err
 	}
 	defer file.Close()

@@ -123,7 +123,7 @@ func (tx *Tx) rewrite() error {
 
 func build(path string, entries map[string][]byte) (err error) {
 	sorted := z.NewBuffer(1<<20, "memory")
-	defer sorted.Release()
+	defer func() { _ = sorted.Release() }()
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		if value := entries[key]; value != nil {
 			badger.KVToBuffer(&pb.KV{Key: []byte(key), Value: value, Version: 1}, sorted)
