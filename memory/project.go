@@ -47,6 +47,7 @@ func (s *Store) projectOf(key string) string {
 }
 
 func (c *change) setKeys(project string, keys ...string) {
+	c.seq++ // so that a ref given after a relink differs from one dropped by it
 	c.touched = true
 	c.tx.Set(projectPrefix+project, append([]byte{}, strings.Join(keys, "\x00")...))
 }
