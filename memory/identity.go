@@ -1,10 +1,10 @@
 package memory
 
 import (
-	"os"
 	"path"
 	"path/filepath"
-	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/repo"
 )
 
 // An identity says which folder a path is, however it was reached.
@@ -22,12 +22,14 @@ func identify(dir string) identity {
 		dir = canonical
 	}
 	own := "path:" + dir
-	common, within := repository(dir)
-	if common == "" {
+	tree, inGit := repo.Find(dir)
+	if !inGit {
 		return identity{own, []string{own}}
 	}
+	within, _ := filepath.Rel(tree.Root, dir)
+	within = filepath.ToSlash(within)
 	// No clean path holds a double slash, so the two halves cannot run together.
-	key := func(within string) string { return "git:" + common + "//" + within }
+	key := func(within string) string { return "git:" + tree.Common + "//" + within }
 	// The plain path comes second so that a folder keeps its memory through git init.
 	uses := []string{key(within), own}
 	for within != "." {
@@ -35,36 +37,4 @@ func identify(dir string) identity {
 		uses = append(uses, key(within))
 	}
 	return identity{uses[0], uses}
-}
-
-// repository reads what git rev-parse would print, without the cost of running
-// it: the common directory, and the path of dir below the top of its worktree.
-func repository(dir string) (common, within string) {
-	for top := dir; ; top = filepath.Dir(top) {
-		git := follow(filepath.Join(top, ".git"), "gitdir: ")
-		if _, err := os.Stat(filepath.Join(git, "HEAD")); err == nil {
-			if _, err := os.Stat(filepath.Join(git, "commondir")); err == nil {
-				git = follow(filepath.Join(git, "commondir"), "")
-			}
-			common, _ = filepath.EvalSymlinks(git)
-			within, _ = filepath.Rel(top, dir)
-			return common, filepath.ToSlash(within)
-		}
-		if top == filepath.Dir(top) {
-			return "", ""
-		}
-	}
-}
-
-// follow returns the path that a one-line file points to, and any other path as it is.
-func follow(file, prefix string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 8<<10 {
-		return file
-	}
-	line, _ := os.ReadFile(file)
-	target := strings.TrimPrefix(strings.TrimRight(string(line), "\r\n"), prefix)
-	if filepath.IsAbs(target) {
-		return target
-	}
-	return filepath.Join(filepath.Dir(file), target)
 }

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/dustin/go-humanize"
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
@@ -23,9 +25,19 @@ const MaxImport = 256 << 20
 func ReadText(r io.Reader, limit int) (string, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, xunicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	if len(text) > limit {
-		return "", event.Errorf(event.CodeTooLarge, "it is larger than the limit of %d KiB", limit>>10)
+		return "", event.Errorf(event.CodeTooLarge, "it is larger than the limit of %s", humanize.IBytes(uint64(limit)))
 	}
 	return string(text), err
+}
+
+// ReadFile is ReadText for a file to import.
+func ReadFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return ReadText(file, MaxImport)
 }
 
 // Imported is what an import did.
@@ -38,6 +50,14 @@ type Imported struct {
 	Absent int `json:"absent"`
 
 	headings map[int]string // of the records added or edited, by line
+}
+
+func (done Imported) String() string {
+	text := fmt.Sprintf("Imported into %s memory: %d added, %d edited, %d unchanged.", done.Scope, done.Added, done.Edited, done.Unchanged)
+	if done.Absent > 0 {
+		text += fmt.Sprintf(" Kept %d that the file does not have; only /memory forget removes a record.", done.Absent)
+	}
+	return text
 }
 
 // Import applies the edits and additions in an export, all of them or none.

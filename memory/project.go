@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/memory/internal/disk"
 )
 
 // A Place says which project a folder uses.
@@ -90,12 +91,15 @@ func (v *View) Relink(project string) (before string, err error) {
 	return before, err
 }
 
-func (c *change) checkProject(id string) error {
-	if _, ok := c.store.projects[id]; !ok {
+// Check refuses an id that no project has.
+func (p Place) Check(id string) error {
+	if _, ok := p.Projects[id]; !ok {
 		return event.Errorf(event.CodeNotFound, "there is no project %q; /memory project lists them", id)
 	}
 	return nil
 }
+
+func (c *change) checkProject(id string) error { return Place{Projects: c.store.projects}.Check(id) }
 
 // between is write, for a change to two projects.
 func (v *View) between(from, to string, fn func(c *change, from, to *shelf) error) error {
@@ -190,4 +194,22 @@ func (v *View) Merge(into, from string) (m Merger, err error) {
 		return nil
 	})
 	return m, err
+}
+
+// OfProject lists the active and archived records of any project.
+func (v *View) OfProject(id string) (records []Record, err error) {
+	if v.store.Generation() == 0 {
+		return nil, nil
+	}
+	err = v.store.dir.Read(func(tx *disk.Tx) error {
+		shelf := newShelf(id)
+		err := shelf.readOn(tx)
+		for _, e := range shelf.log {
+			if shelf.visible(e.ID) == e {
+				records = append(records, e.Record)
+			}
+		}
+		return err
+	})
+	return records, err
 }

@@ -49,6 +49,10 @@ func parseRef(text string) (r ref) {
 func (v *View) Resolve(name string) (text string, ok bool) {
 	r := parseRef(name)
 	resolve := func(s sight) {
+		// A session resolves its subagents' refs too, and holds none that it was not given.
+		if latest := s.project.latest[r.id]; latest != nil {
+			s.Agent = latest.Agent
+		}
 		if e, _ := s.resolve(r); e != nil {
 			text, ok = e.text(r), true
 		}

@@ -35,8 +35,8 @@ func (in rememberInput) optional() string {
 // RememberTool is remember. It writes to the scopes given, by default to the
 // first. Neither its title, its result nor its errors repeat the text or the
 // key, because those are journaled.
-func (v *View) RememberTool(scopes []Scope, mask func() secret.Mask) *tool.Tool {
-	return &tool.Tool{
+func (v *View) RememberTool(scopes []Scope, mask func() secret.Mask) tool.Tool {
+	return tool.Tool{
 		Name: "remember",
 		Description: "Save one short, lasting fact for later sessions: a user preference, decision or lesson " +
 			"that the files don't show. No secrets or task progress. Reuse a key to update.",

@@ -14,8 +14,8 @@ import (
 const searchHits, searchBytes = 8, 16 << 10
 
 // SearchTool is memory_search.
-func (v *View) SearchTool() *tool.Tool {
-	return &tool.Tool{
+func (v *View) SearchTool() tool.Tool {
+	return tool.Tool{
 		Name:        "memory_search",
 		Description: "Search notes saved in earlier sessions, by keywords.",
 		Schema:      jsontext.Value(`{"type":"object","properties":{"query":{"type":"string"}},"required":["query"]}`),

@@ -18,7 +18,7 @@ type listener struct {
 func (l *listener) ID() string         { return "s1" }
 func (l *listener) Notice(text string) { l.notices = append(l.notices, text) }
 
-func (l *listener) use(t *testing.T, which *tool.Tool, input string) (tool.Result, error) {
+func (l *listener) use(t *testing.T, which tool.Tool, input string) (tool.Result, error) {
 	action, err := which.Prepare(t.Context(), &tool.Call{Name: which.Name, Input: []byte(input), Session: l})
 	if err != nil {
 		return tool.Result{}, err
@@ -28,7 +28,7 @@ func (l *listener) use(t *testing.T, which *tool.Tool, input string) (tool.Resul
 	return result, err
 }
 
-func rememberIn(v *View, scopes ...Scope) *tool.Tool {
+func rememberIn(v *View, scopes ...Scope) tool.Tool {
 	return v.RememberTool(scopes, func() secret.Mask { return secret.NewMask("a-key-that-we-hold") })
 }
 
@@ -97,7 +97,7 @@ func TestSearchReturnsRefsAndNoText(t *testing.T) {
 
 func TestTheToolsAreSmallAndValid(t *testing.T) {
 	v, size := fresh(t), 0
-	for _, offered := range []*tool.Tool{v.SearchTool(), rememberIn(v, Project, Global)} {
+	for _, offered := range []tool.Tool{v.SearchTool(), rememberIn(v, Project, Global)} {
 		if size += len(offered.Name) + len(offered.Description) + len(offered.Schema); !offered.Schema.IsValid() || size > 800 {
 			t.Errorf("%d bytes with %s", size, offered.Schema)
 		}
