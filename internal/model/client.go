@@ -110,7 +110,7 @@ func (c *client) attempt(ctx context.Context, r *Request, a *answer) error {
 	if err == nil {
 		defer response.Body.Close()
 		c.reached.Store(true)
-		a.limits = limits(response.Header, time.Now())
+		a.limits = limits(c.name, response.Header, time.Now())
 		err = readStream(response, w, a, c.protocol.decoder(a))
 	}
 	switch {

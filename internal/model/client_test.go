@@ -212,8 +212,8 @@ func TestRateWindows(t *testing.T) {
 	} {
 		header.Set(name, value)
 	}
-	want := []Limit{{"input tokens", 1000, 0, now.Add(30 * time.Second)}, {"requests", 60, 59, now.Add(6 * time.Minute)}}
-	if got := limits(header, now); !slices.Equal(got, want) {
+	want := []Limit{{"input tokens", 1000, 0, now.Add(30 * time.Second), "p"}, {"requests", 60, 59, now.Add(6 * time.Minute), "p"}}
+	if got := limits("p", header, now); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

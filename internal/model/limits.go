@@ -10,7 +10,7 @@ import (
 
 // limits reads the rate windows from x-ratelimit-FIELD-WINDOW and
 // anthropic-ratelimit-WINDOW-FIELD headers.
-func limits(header http.Header, now time.Time) (windows []Limit) {
+func limits(provider string, header http.Header, now time.Time) (windows []Limit) {
 	for name := range header {
 		if !strings.Contains(name, "-Ratelimit-") || !strings.Contains(name, "-Remaining") {
 			continue
@@ -26,7 +26,7 @@ func limits(header http.Header, now time.Time) (windows []Limit) {
 		if window == "" {
 			window = "requests"
 		}
-		windows = append(windows, Limit{Name: window, Limit: limit, Remaining: remaining, Reset: resetTime(field("Reset"), now)})
+		windows = append(windows, Limit{Provider: provider, Name: window, Limit: limit, Remaining: remaining, Reset: resetTime(field("Reset"), now)})
 	}
 	slices.SortFunc(windows, func(a, b Limit) int { return strings.Compare(a.Name, b.Name) })
 	return windows

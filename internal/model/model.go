@@ -31,6 +31,8 @@ type Info struct {
 	Levels []string
 	// Priced is false if the model's prices are unknown, or if it is free.
 	Priced bool
+	// Unlisted is true if the catalog has the provider but not the model.
+	Unlisted bool
 }
 
 // A Request is a whole conversation. Its system text, tools and messages are
@@ -109,6 +111,8 @@ type Limit struct {
 	Name             string
 	Limit, Remaining int
 	Reset            time.Time
+	// Provider is who reported it.
+	Provider string
 }
 
 // A Fault is a failure that the caller can mend by changing the request.

@@ -165,7 +165,9 @@ func open(ctx context.Context, e endpoint, k key, name, id string) (*client, err
 			return nil, l.report(ctx, err)
 		}
 	}
-	return newClient(l, name, t), nil
+	c := newClient(l, name, t)
+	c.info.Unlisted = e.builtin.hosted() && !listed
+	return c, nil
 }
 
 // report explains err if it is the failure of a request.

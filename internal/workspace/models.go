@@ -3,20 +3,71 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/model"
 	"github.com/radian-lsp/radian-lsp/session"
 )
 
-// pinModel makes the model of a session's first turn its own, so that /model in
-// another session does not move it.
+// pinModel makes the model and the level of a session's first turn its own, so
+// that a choice in another session does not move them.
 func (a *Agent) pinModel(c *configuration) error {
-	return a.Choose(func(chosen *session.Choices) { chosen.Model = cmp.Or(chosen.Model, c.model) })
+	return a.Choose(func(chosen *session.Choices) {
+		chosen.Model, chosen.Thinking = cmp.Or(chosen.Model, c.model), cmp.Or(chosen.Thinking, c.thinking)
+	})
+}
+
+// OpenModel returns a model by name, or for "" the session's own.
+func (a *Agent) OpenModel(ctx context.Context, name string) (model.Client, error) {
+	if _, err := a.Folder.Settings(); err != nil {
+		return nil, err
+	}
+	return a.openModel(ctx, cmp.Or(name, a.Choices().Model))
 }
 
 func (a *Agent) openModel(ctx context.Context, name string) (model.Client, error) {
 	c := a.Folder.configuration()
 	client, err := a.Folder.Workspace.Models.Open(ctx, c.Models, cmp.Or(name, c.model))
-	a.Folder.reload() // opening may have fetched a key, which must now be masked
-	return client, err
+	if err != nil {
+		return nil, err
+	}
+	info := client.Info()
+	provider, _, _ := strings.Cut(info.Name, "/")
+	if c.Providers[provider].APIKeyCommand != "" {
+		a.Folder.reload() // The key that it printed must be masked from now on.
+	}
+	if c.MaxCost > 0 && !info.Priced {
+		a.warn(fmt.Sprintf("No price is known for %s, so maxCost may never stop it. If it is not free, set inputPrice and outputPrice under [providers.%s] in config.toml.", info.Name, provider))
+	}
+	return client, nil
+}
+
+// ChooseModel switches the model at the next turn, and for new sessions.
+func (a *Agent) ChooseModel(name string) error {
+	if err := a.Folder.Workspace.Models.Remember(a.Folder.configuration().Models, name); err != nil {
+		return err
+	}
+	defer a.Folder.Workspace.ModelsChanged()
+	return a.Choose(func(chosen *session.Choices) { chosen.Model = name })
+}
+
+// ChooseThinking does the same for the thinking level.
+func (a *Agent) ChooseThinking(level string) error {
+	if err := a.Folder.Workspace.Models.RememberThinking(a.Folder.configuration().Models, level); err != nil {
+		return err
+	}
+	defer a.Folder.Workspace.ModelsChanged()
+	return a.Choose(func(chosen *session.Choices) { chosen.Thinking = level })
+}
+
+// ModelsChanged has every folder take in the stored logins and choices, so that
+// a new key is masked and each footer shows the new default.
+func (w *Workspace) ModelsChanged() {
+	for _, folder := range w.Folders() {
+		folder.reload()
+		for _, agent := range folder.Agents() {
+			agent.Refresh()
+		}
+	}
 }
