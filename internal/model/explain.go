@@ -23,6 +23,7 @@ var headlines = map[cause]string{
 	overflow:       "says that the request is too long",
 	unbound:        "refused earlier reasoning",
 	badImage:       "refused an image",
+	noTools:        "cannot call tools with this model",
 	malformedCall:  "made a malformed tool call",
 	interrupted:    "broke off before the answer ended",
 	stalled:        "stalled",
@@ -63,6 +64,8 @@ func (l *link) advice(f *failure) string {
 		return "Add credit there, or choose another provider with /model."
 	case unknownModel:
 		return fmt.Sprintf("`/model %s` lists the models on offer. The request went to %s.", l.name, cmp.Or(f.url, l.address()))
+	case noTools:
+		return "An agent needs them: start the server as it says, or choose another model with /model."
 	case wrongAddress:
 		return fmt.Sprintf("The request went to %s. Check %s: it must end at the version, as in http://127.0.0.1:8080/v1.", cmp.Or(f.url, l.address()), l.urlSource)
 	case rateLimited, overloaded, interrupted, malformedCall:

@@ -29,6 +29,7 @@ const (
 	overflow
 	unbound
 	badImage
+	noTools
 	malformedCall
 	interrupted
 	stalled
@@ -134,6 +135,8 @@ func causeOf(status int, text string) cause {
 		return badProxy
 	case status == 401 || holds(text, "api_key_invalid", "invalid_api_key", "incorrect api key", "authentication_error"):
 		return badKey
+	case holds(text, "does not support tools", "support tool use", "--jinja", "--enable-auto-tool-choice"):
+		return noTools
 	case status < 500 && holds(text, "model") && holds(text, "not found", "not_found", "not exist", "not a valid model", "invalid model", "unknown model"):
 		return unknownModel
 	case status <= 500 && holds(text, "image") && holds(text, "support", "invalid", "exceed", "could not process", "unable to process", "unknown variant"):

@@ -31,6 +31,7 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		{scripted.Reply{Status: 400, Body: `{"error":{"message":"Your credit balance is too low"}}`}, []string{"no credit"}},
 		{scripted.Reply{Status: 404, Body: `{"type":"error","error":{"type":"not_found_error","message":"model: m"}}`}, []string{"does not know the model", "/model chat"}},
 		{scripted.Reply{Status: 429, Body: `{"error":"Daily limit"}`, Headers: map[string]string{"Retry-After": "7200"}}, []string{"rate", ": Daily limit.", "2h0m0s"}},
+		{scripted.Reply{Status: 500, Body: `{"error":{"message":"tools param requires --jinja flag"}}`}, []string{"cannot call tools", "--jinja"}},
 		{scripted.Reply{Status: 503, Body: "<html>\x1b[31mdown", Headers: never}, []string{"HTTP 503", "web page", "!<html"}},
 		{scripted.Reply{Status: 400, Body: `{"detail":"odd\u001b[2J\nthing"}`}, []string{"odd [2J thing"}},
 		{scripted.Reply{Status: 200, Body: "<!doctype html>"}, []string{"not an event stream", "baseUrl"}},

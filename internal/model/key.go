@@ -44,7 +44,7 @@ func (k *key) refresh(ctx context.Context) bool {
 func (r *Registry) key(ctx context.Context, e *endpoint, login credential) (key, error) {
 	logIn := "run `radian-lsp login " + e.name + "`"
 	variable := cmp.Or(e.APIKeyEnv, e.builtin.keyVariable)
-	fromVariable := strings.TrimSpace(os.Getenv(variable))
+	fromVariable := trimKey(os.Getenv(variable))
 	stored := login.Key != "" && sameOrigin(login.BaseURL, e.BaseURL)
 	switch {
 	case e.APIKeyCommand != "":
@@ -77,6 +77,9 @@ func (e *endpoint) variableAdvice(variable, logIn string) string {
 	}
 	return "Check " + variable + ", or " + logIn + "."
 }
+
+// trimKey drops what comes along with a key that was kept in a file.
+func trimKey(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }
 
 // wellFormed reports whether a key can go into a header.
 func wellFormed(key string) bool {
@@ -128,8 +131,8 @@ func (c *keyCommand) run(ctx context.Context) error {
 	command.Dir, command.Stderr, command.WaitDelay = c.dir, &complaints, time.Second
 	output, err := command.Output()
 	// Password managers print notes below the password.
-	key, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
-	if key = strings.TrimSpace(key); err != nil {
+	key, _, _ := strings.Cut(trimKey(string(output)), "\n")
+	if key = trimKey(key); err != nil {
 		return fmt.Errorf("%w %s", cmp.Or(ctx.Err(), err), plain(complaints.String()))
 	} else if key == "" || !wellFormed(key) {
 		return fmt.Errorf("`%s` printed no key", c.line)
@@ -144,7 +147,7 @@ func (c *keyCommand) run(ctx context.Context) error {
 // are among them once their provider has been opened.
 func (r *Registry) Keys(s settings.Models) (keys []string) {
 	for _, variable := range r.KeyVariables(s) {
-		keys = append(keys, strings.TrimSpace(os.Getenv(variable)))
+		keys = append(keys, trimKey(os.Getenv(variable)))
 	}
 	logins, _ := r.logins.Read() // No key is sent from a file that cannot be read.
 	for _, login := range logins {

@@ -92,7 +92,7 @@ func (r *Registry) loginLink(s settings.Models, login Login) (*link, credential,
 	if login.Protocol != "" {
 		e.urlSource = "the base URL"
 	}
-	c.Key, c.BaseURL = strings.TrimSpace(login.Key), e.BaseURL
+	c.Key, c.BaseURL = trimKey(login.Key), e.BaseURL
 	l, err := newLink(e, &key{value: c.Key, advice: "Nothing was stored."})
 	return l, c, err
 }

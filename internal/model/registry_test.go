@@ -132,7 +132,7 @@ func TestALoginIsCheckedStoredAndKeptToItsAddress(t *testing.T) {
 	if r.Logins() != nil {
 		t.Fatal("a refused key was stored")
 	}
-	login.Key = "the-right-key\n"
+	login.Key = "\ufeffthe-right-key\r\n"
 	if checked, err := r.LogIn(t.Context(), none, login); err != nil || !checked {
 		t.Fatal(checked, err)
 	}
