@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/radian-lsp/radian-lsp/internal/files"
+	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
@@ -44,11 +46,7 @@ func (f File) String() string { return f.Name + " is " + f.Status() }
 
 // file starts the record of the file at path.
 func (g *Guide) file(path string) File {
-	name := path
-	if inside(g.config.Dir, path) {
-		name, _ = filepath.Rel(g.config.Dir, path)
-	}
-	return File{Path: path, Name: filepath.ToSlash(name)}
+	return File{Path: path, Name: files.Short(g.config.Dir, path)}
 }
 
 // refused is the record of a file that could not be loaded.
@@ -64,14 +62,9 @@ func (f File) refused(err error) File {
 var (
 	errUntrusted = errors.New("the folder is not trusted; see /trust")
 	errOutside   = errors.New("it leads outside the project; copy it in")
+	errDenied    = errors.New("the settings or the sandbox keep the agent from reading it")
 	errNotText   = errors.New("it is not text; save it as UTF-8")
 )
-
-// inside reports whether path is dir or lies below it. Both are clean.
-func inside(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || strings.HasSuffix(dir, string(filepath.Separator)))
-}
 
 // exists is true of a dangling symlink too, so that one gets reported.
 func exists(path string) bool {
@@ -85,7 +78,7 @@ func readText(path, bound string) (text, resolved string, err error) {
 	if resolved, err = filepath.EvalSymlinks(path); err != nil {
 		return "", "", err
 	}
-	if bound != "" && !inside(bound, resolved) {
+	if bound != "" && !sandbox.Within(resolved, bound) {
 		return "", "", errOutside
 	}
 	data, err := store.ReadText(resolved)

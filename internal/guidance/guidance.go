@@ -5,12 +5,9 @@
 package guidance
 
 import (
-	"io/fs"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/radian-lsp/radian-lsp/docs"
 )
 
 // Config says where to look. Its paths have their symlinks resolved, and its
@@ -21,6 +18,8 @@ type Config struct {
 	// Home is RADIAN_HOME, and UserHome the user's home directory. Either may be
 	// empty, to load nothing from there.
 	Home, UserHome string
+	// Confined is true if nothing above Dir may be loaded.
+	Confined bool
 	// Folders lists every workspace folder of the process.
 	Folders func() []string
 	Trusted func(folder string) bool
@@ -34,6 +33,7 @@ type Guide struct {
 	config Config
 
 	mu     sync.Mutex
+	denied func(path string) bool
 	texts  cache[instructionText]
 	pages  cache[page]
 	scopes map[string]scope  // by workspace folder
@@ -43,14 +43,16 @@ type Guide struct {
 
 // New returns a guide without touching the disk.
 func New(config Config) *Guide {
-	return &Guide{config: config, scopes: map[string]scope{}, dirs: map[string][]File{}}
+	return &Guide{config: config, denied: func(string) bool { return false }, scopes: map[string]scope{}, dirs: map[string][]File{}}
 }
 
 // Refresh makes the next answer notice new, changed and deleted files, and a
-// change of trust or settings.
-func (g *Guide) Refresh() {
+// change of trust or settings. The model can write instruction files, so no
+// include or link of a project's may lead to a path for which denied is true.
+func (g *Guide) Refresh(denied func(path string) bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.denied = denied
 	clear(g.scopes)
 	clear(g.dirs)
 	g.skills = nil
@@ -97,15 +99,6 @@ func (g *Guide) Warnings(touched []string) []string {
 	}
 	return warnings
 }
-
-// ManualRoot is where the file tools find the embedded manual.
-const ManualRoot = "radian:docs"
-
-// Manual returns the embedded manual.
-func Manual() fs.FS { return docs.Pages }
-
-// ManualHint tells the model that there is a manual.
-const ManualHint = "For questions about radian itself, grep and read its manual in " + ManualRoot + "/."
 
 // oneLine folds text onto a single line of at most limit characters.
 func oneLine(text string, limit int) string {

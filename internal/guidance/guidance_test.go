@@ -46,7 +46,7 @@ func (s *site) wantLoaded(want string, touched ...string) {
 	for i := range touched {
 		touched[i] = s.path(touched[i])
 	}
-	s.Refresh()
+	s.Refresh(func(path string) bool { return filepath.Base(path) == ".env" })
 	var got []string
 	for _, note := range s.Notes(touched) {
 		got = append(got, note.Text[strings.LastIndex(note.Text, "\n")+1:])
@@ -94,14 +94,14 @@ func TestIncludes(t *testing.T) {
 	s := newSite(t,
 		"user/.radian/AGENTS.md", "@~/notes.md\nmine", "user/notes.md", "notes", "secret.md", "secret",
 		"repo/app/AGENTS.md", "@docs/a b.md\n- @../shared.md\n````\n```\n@fenced.md\n````\n@ana owns this\n"+
-			"@gone.md\n@../../secret.md\n@~/notes.md\n@link.md\n@logo.png\n@docs\napp",
+			"@gone.md\n@../../secret.md\n@~/notes.md\n@link.md\n@logo.png\n@docs\n@.env\napp", "repo/app/.env", "token",
 		"repo/app/docs/a b.md", "@../AGENTS.md\n@../../shared.md\nab", "repo/shared.md", "shared", "repo/app/fenced.md", "fenced",
 		"repo/app/link.md", "-> ../../secret.md", "repo/app/logo.png", "\x89PNG\x00",
 		"repo/app/out/AGENTS.md", "-> ../../../secret.md", "repo/app/same/AGENTS.md", "-> ../AGENTS.md")
 	s.wantLoaded("mine notes app ab shared", "repo/app/out", "repo/app/same")
 	wantLines(t, s.Warnings([]string{s.path("repo/app/out")}),
 		"gone.md is not loaded: AGENTS.md includes it, but there is no such file", "secret.md is not loaded: it leads outside",
-		"link.md is not loaded: it leads outside", "logo.png is not loaded: it is not text", "not a regular file",
+		"link.md is not loaded: it leads outside", "logo.png is not loaded: it is not text", "not a regular file", ".env is not loaded: the settings",
 		"out/AGENTS.md is not loaded: it leads outside")
 }
 
@@ -191,7 +191,7 @@ func TestSkills(t *testing.T) {
 	}
 
 	s.untrusted = []string{"app"}
-	s.Refresh()
+	s.Refresh(func(path string) bool { return filepath.Base(path) == ".env" })
 	skills, skipped = s.Skills()
 	wantLines(t, skills, "mine")
 	wantLines(t, skipped[:1], ".radian/skills is not loaded: the folder is not trusted")

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 )
 
 // With no setting, the first of these that a directory has is loaded.
@@ -94,7 +96,7 @@ func (g *Guide) reach(dir string, s scope) string {
 	switch {
 	case s == personal:
 		return "The user's instructions for every project"
-	case inside(dir, g.config.Dir):
+	case sandbox.Within(g.config.Dir, dir):
 		return "Project instructions"
 	default:
 		return "Instructions for the files under " + g.file(dir).Name + "/"
@@ -112,7 +114,7 @@ type includer struct {
 
 func (r *includer) load(path, includedBy string) {
 	file := r.guide.file(path)
-	entry, err := r.read(path)
+	entry, err := r.read(path, includedBy != "")
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && includedBy != "":
 		err = fmt.Errorf("%s includes it, but there is no such file", includedBy)
@@ -134,11 +136,15 @@ func (r *includer) load(path, includedBy string) {
 	}
 }
 
-func (r *includer) read(path string) (cached[instructionText], error) {
+func (r *includer) read(path string, included bool) (cached[instructionText], error) {
 	if !r.scope.trusted {
 		return cached[instructionText]{}, errUntrusted
 	}
-	return r.guide.texts.load(path, r.scope.root, parseInstructions)
+	entry, err := r.guide.texts.load(path, r.scope.root, parseInstructions)
+	if err == nil && r.scope != personal && (included || entry.resolved != path) && r.guide.denied(entry.resolved) {
+		err = errDenied
+	}
+	return entry, err
 }
 
 func (r *includer) describe(file File, entry cached[instructionText], includedBy string) File {

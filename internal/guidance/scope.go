@@ -3,6 +3,9 @@ package guidance
 import (
 	"path/filepath"
 	"slices"
+
+	"github.com/radian-lsp/radian-lsp/internal/repo"
+	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 )
 
 // A scope is where files come from: a project, or the user's own directories.
@@ -20,22 +23,20 @@ var personal = scope{trusted: true}
 func (g *Guide) project(folder string) scope {
 	s, ok := g.scopes[folder]
 	if !ok {
-		s = scope{root: repositoryRoot(folder, g.config.UserHome), trusted: g.config.Trusted(folder)}
+		s = scope{root: g.root(folder), trusted: g.config.Trusted(folder)}
 		g.scopes[folder] = s
 	}
 	return s
 }
 
-// repositoryRoot is the nearest directory at or above folder that holds .git,
-// or else folder. A home directory kept in git is no project's root: that would
-// open all of it to includes.
-func repositoryRoot(folder, userHome string) string {
-	for dir := folder; dir != userHome && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".git")) {
-			return dir
-		}
+// root is the top of a folder's repository, or else the folder. A home directory
+// kept in git is no project's root: that would open all of it to includes.
+func (g *Guide) root(folder string) string {
+	tree, found := repo.Find(folder)
+	if !found || g.config.Confined || sandbox.Within(g.config.UserHome, tree.Root) {
+		return folder
 	}
-	return folder
+	return tree.Root
 }
 
 // scopeOf finds the project that a touched directory belongs to: that of the
@@ -43,7 +44,7 @@ func repositoryRoot(folder, userHome string) string {
 func (g *Guide) scopeOf(dir string, folders []string) (scope, bool) {
 	holder := ""
 	for _, folder := range folders {
-		if inside(folder, dir) && len(folder) > len(holder) {
+		if sandbox.Within(dir, folder) && len(folder) > len(holder) {
 			holder = folder
 		}
 	}
@@ -51,7 +52,7 @@ func (g *Guide) scopeOf(dir string, folders []string) (scope, bool) {
 		holder = g.config.Dir
 	}
 	s := g.project(holder)
-	return s, inside(s.root, dir)
+	return s, sandbox.Within(dir, s.root)
 }
 
 // descent lists the directories from the scope's root down to dir.

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/event"
 )
 
 // A Skill is a set of instructions for one kind of task.
@@ -41,6 +43,22 @@ func (g *Guide) Skills() ([]Skill, []File) {
 	defer g.mu.Unlock()
 	found := g.catalog()
 	return found.skills, found.skipped
+}
+
+// Skill returns the skill of this name, in any letter case.
+func (g *Guide) Skill(name string) (Skill, error) {
+	skills, skipped := g.Skills()
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+		if at := slices.IndexFunc(skills, func(s Skill) bool { return same(s.Name, name) }); at >= 0 {
+			return skills[at], nil
+		}
+	}
+	for _, file := range skipped {
+		if filepath.Base(filepath.Dir(file.Path)) == name || filepath.Base(file.Path) == name+".md" || file.Why == errUntrusted.Error() {
+			return Skill{}, event.Errorf(event.CodeNotFound, "there is no skill %q; %s", name, file)
+		}
+	}
+	return Skill{}, event.Errorf(event.CodeNotFound, "there is no skill %q; /skills lists them", name)
 }
 
 // A catalog is the outcome of one search for skills. It is not changed afterwards.
@@ -150,7 +168,9 @@ func markdownStem(name string) (string, bool) {
 
 func (s *skillSearch) add(skill Skill, from scope) {
 	entry, err := s.guide.pages.load(skill.Path, from.root, parsePage)
-	if err == nil {
+	if err == nil && from != personal && entry.resolved != skill.Path && s.guide.denied(entry.resolved) {
+		err = errDenied
+	} else if err == nil {
 		err = skill.fill(entry.value)
 	}
 	file := s.guide.file(skill.Path)

@@ -4,7 +4,6 @@
 package hook
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,6 +51,8 @@ type Entry struct {
 
 const ownSource = "settings"
 
+var claudeFiles = []string{".claude/settings.json", ".claude/settings.local.json"}
+
 const (
 	defaultTimeout = time.Minute
 	// An editor that quits waits only briefly for its server.
@@ -70,10 +71,27 @@ func Load(dir string, configured settings.Hooks) []Entry {
 		entries = append(entries, entriesOf(events[i], groups, ownSource)...)
 	}
 	if dir != "" {
-		entries = append(entries, loadFile(dir, ".claude/settings.json")...)
-		entries = append(entries, loadFile(dir, ".claude/settings.local.json")...)
+		for _, name := range claudeFiles {
+			entries = append(entries, loadFile(dir, name)...)
+		}
 	}
 	return entries
+}
+
+// Mentioned reports whether a folder's files may hold a hook for an event. It
+// loads none of them, and so may be asked of a folder that is not trusted.
+func Mentioned(dir string, event Event) bool {
+	return slices.ContainsFunc(append([]string{".radian/config.toml"}, claudeFiles...), func(name string) bool {
+		found, _ := mentions(filepath.Join(dir, name), event)
+		return found
+	})
+}
+
+func mentions(path string, event Event) (bool, error) {
+	text, err := store.ReadText(path)
+	// UTF-16 with no byte order mark has a NUL beside each letter.
+	plain := strings.ToLower(strings.ReplaceAll(string(text), "\x00", ""))
+	return strings.Contains(plain, strings.ToLower(string(event))), err
 }
 
 func loadFile(dir, source string) (entries []Entry) {
@@ -104,7 +122,7 @@ func loadFile(dir, source string) (entries []Entry) {
 
 // eventOfBroken makes a file that does not parse a guard, unless it plainly holds none.
 func eventOfBroken(path string) Event {
-	if text, err := store.ReadText(path); err == nil && !bytes.Contains(bytes.ToLower(text), []byte("pretooluse")) && !bytes.Contains(text, []byte{0}) {
+	if guards, err := mentions(path, PreToolUse); err == nil && !guards {
 		return ""
 	}
 	return PreToolUse

@@ -26,7 +26,8 @@ type Runner struct {
 	Watch func(ctx context.Context, call *tool.Call, paths []string) func() string
 }
 
-func (r *Runner) has(event Event, subject string) bool {
+// Has reports whether any hook would run for an event and a subject, which may be empty.
+func (r *Runner) Has(event Event, subject string) bool {
 	return slices.ContainsFunc(r.Entries, func(entry Entry) bool {
 		_, matches := entry.match(subject)
 		return entry.Event == event && matches
@@ -89,7 +90,7 @@ func (r *Runner) describe(o occasion, name string) input {
 }
 
 // SessionStart returns what the hooks have for the model to know. The source is
-// startup, resume, clear or compact.
+// startup, resume or compact.
 func (r *Runner) SessionStart(ctx context.Context, source string) string {
 	decided := r.fire(ctx, occasion{event: SessionStart, subject: source, fields: input{"source": source}})
 	if decided.block != "" {
@@ -138,7 +139,8 @@ func (r *Runner) Stop(ctx context.Context, times int, last string) string {
 	return "A Stop hook says that you are not done: " + decided.block
 }
 
-// SessionEnd runs the hooks for a session that ends for this reason.
-func (r *Runner) SessionEnd(ctx context.Context, reason string) {
+// SessionEnd runs the hooks for a session that ends.
+func (r *Runner) SessionEnd(ctx context.Context) {
+	const reason = "other"
 	r.fire(ctx, occasion{event: SessionEnd, subject: reason, fields: input{"reason": reason}})
 }

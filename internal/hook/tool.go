@@ -15,7 +15,7 @@ import (
 // Wrap puts the hooks that match a tool around it. The gate goes outside, so
 // that it judges the input as the hooks left it and sees their doubts.
 func (r *Runner) Wrap(t tool.Tool) tool.Tool {
-	if !r.has(PreToolUse, t.Name) && !r.has(PostToolUse, t.Name) {
+	if !r.Has(PreToolUse, t.Name) && !r.Has(PostToolUse, t.Name) {
 		return t
 	}
 	prepare := t.Prepare
@@ -46,7 +46,7 @@ func (r *Runner) Wrap(t tool.Tool) tool.Tool {
 
 // after runs the PostToolUse hooks, and returns what they add to the result.
 func (r *Runner) after(ctx context.Context, call *tool.Call, action *tool.Action, result tool.Result) string {
-	if !r.has(PostToolUse, call.Name) {
+	if !r.Has(PostToolUse, call.Name) {
 		return ""
 	}
 	response := input{"output": result.Text, "success": !result.Failed}

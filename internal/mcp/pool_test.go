@@ -108,6 +108,6 @@ func TestManyToolsLoadOnDemand(t *testing.T) {
 	found := r.call("mcp_search", `{"query":"report_150"}`)
 	holds(t, found, "mcp__large__report_150: Does report_150\ninput: {")
 	holds(t, r.call("mcp_call", `{"name":"mcp__large__report_150","input":{"a":1}}`), `{"a":1}`)
-	holds(t, r.wrapped, "[mcp_search mcp__large__report_150]")
+	holds(t, r.wrapped, "[mcp__large__report_150]")
 	holds(t, r.call("mcp_call", `{"name":"shell","input":{}}`), `mcp_call has no tool "shell"`)
 }

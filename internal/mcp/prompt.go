@@ -12,7 +12,7 @@ import (
 
 // A Prompt is a message that a server writes for the user, on command.
 type Prompt struct {
-	// Name is mcp__<server>__<prompt>.
+	// Name is <server>:<prompt>, as one word.
 	Name, Description string
 
 	server *server
@@ -21,7 +21,7 @@ type Prompt struct {
 
 func newPrompt(s *server, remote *sdk.Prompt) Prompt {
 	remote.Arguments = slices.DeleteFunc(remote.Arguments, func(a *sdk.PromptArgument) bool { return a == nil })
-	return Prompt{Name: qualify(s.name, remote.Name), Description: remote.Description, server: s, remote: remote}
+	return Prompt{Name: strings.Join(strings.Fields(s.name+":"+remote.Name), "-"), Description: remote.Description, server: s, remote: remote}
 }
 
 // Syntax lists the arguments, such as "<city> [state]".
@@ -42,7 +42,7 @@ func (p Prompt) Syntax() string {
 func (p Prompt) Get(ctx context.Context, words []string) (string, []event.Image, error) {
 	arguments, ok := p.bind(words)
 	if !ok {
-		return "", nil, event.Errorf(event.CodeUsage, "usage: /%s", strings.TrimSpace(p.Name+" "+p.Syntax()))
+		return "", nil, event.Errorf(event.CodeUsage, "usage: /prompt:%s", strings.TrimSpace(p.Name+" "+p.Syntax()))
 	}
 	answer, err := request(ctx, p.server, func(ctx context.Context, session *sdk.ClientSession) (*sdk.GetPromptResult, error) {
 		return session.GetPrompt(ctx, &sdk.GetPromptParams{Name: p.remote.Name, Arguments: arguments})

@@ -64,12 +64,12 @@ func useReference(t *testing.T, server settings.MCPServer) {
 		t.Errorf("the image came as %+v, %v", result, err)
 	}
 	status := r.Status()[0]
-	at := slices.IndexFunc(status.Prompts, func(p Prompt) bool { return p.Name == "mcp__all__args-prompt" })
+	at := slices.IndexFunc(status.Prompts, func(p Prompt) bool { return p.Name == "all:args-prompt" })
 	if at < 0 || status.Instructions == "" {
 		t.Fatalf("got %+v", status)
 	}
 	message, _, err := status.Prompts[at].Get(t.Context(), []string{"state=NM", "Santa", "Fe"})
 	holds(t, fmt.Sprint(message, err), "Santa Fe, NM")
 	_, _, err = status.Prompts[at].Get(t.Context(), nil)
-	holds(t, err, "usage: /mcp__all__args-prompt <city> [state]")
+	holds(t, err, "usage: /prompt:all:args-prompt <city> [state]")
 }

@@ -90,7 +90,7 @@ func (t remoteTool) size() int { return len(t.name) + len(t.description) + len(t
 func (t remoteTool) tool() tool.Tool {
 	prepare := func(_ context.Context, call *tool.Call) (*tool.Action, error) {
 		return &tool.Action{
-			Title:  t.name + " " + clip(strings.Join(strings.Fields(string(call.Input)), " "), 400),
+			Title:  t.name + " " + clip(strings.Join(strings.Fields(string(call.Input)), " "), 120),
 			Effect: tool.Effect{External: true},
 			Run:    func(ctx context.Context) (tool.Result, error) { return t.call(ctx, call.Input) },
 		}, nil

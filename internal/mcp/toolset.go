@@ -34,8 +34,12 @@ type Toolset struct {
 	tools    []tool.Tool
 }
 
-// NewToolset returns the tools of these pools, each passed through wrap, which
-// adds the gate and the hooks. A later pool's server hides one of the same name.
+// CallTool names the tool that passes a call on to one that was loaded on
+// demand. It must not be wrapped, since the tool that it names is.
+const CallTool = "mcp_call"
+
+// NewToolset returns the tools of these pools, where a later pool's server hides
+// one of the same name. [CallTool] uses wrap to add the gate and the hooks.
 func NewToolset(wrap func(tool.Tool) tool.Tool, pools ...*Pool) *Toolset {
 	return &Toolset{pools: pools, wrap: wrap}
 }
@@ -72,13 +76,13 @@ func (t *Toolset) assemble(listings []*listing) (tools []tool.Tool) {
 	var deferred shelf
 	for _, remote := range all {
 		if remote.portable && fits[remote.server] {
-			tools = append(tools, t.wrap(remote.tool()))
+			tools = append(tools, remote.tool())
 		} else {
 			deferred = append(deferred, remote)
 		}
 	}
 	if len(deferred) > 0 {
-		tools = append(tools, t.wrap(deferred.searchTool()), deferred.callTool(t.wrap))
+		tools = append(tools, deferred.searchTool(), deferred.callTool(t.wrap))
 	}
 	return tools
 }
@@ -183,8 +187,7 @@ func (t remoteTool) score(words []string) (score int) {
 	return score
 }
 
-// callTool is not wrapped itself: it hands the call to the wrapped tool that it
-// names, so that rules and hooks see the real name.
+// callTool hands a call on whole, so that rules and hooks see the real name.
 func (s shelf) callTool(wrap func(tool.Tool) tool.Tool) tool.Tool {
 	prepare := func(ctx context.Context, call *tool.Call) (*tool.Action, error) {
 		var in struct {
@@ -206,5 +209,5 @@ func (s shelf) callTool(wrap func(tool.Tool) tool.Tool) tool.Tool {
 		}
 		return wrap(s[at].tool()).Prepare(ctx, &inner)
 	}
-	return tool.Tool{Name: "mcp_call", Description: "Call a tool that mcp_search returned.", Schema: jsontext.Value(callSchema), Prepare: prepare}
+	return tool.Tool{Name: CallTool, Description: "Call a tool that mcp_search returned.", Schema: jsontext.Value(callSchema), Prepare: prepare}
 }

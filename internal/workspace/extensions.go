@@ -2,35 +2,108 @@ package workspace
 
 import (
 	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/radian-lsp/radian-lsp/internal/guidance"
+	"github.com/radian-lsp/radian-lsp/internal/hook"
+	"github.com/radian-lsp/radian-lsp/internal/mcp"
 	"github.com/radian-lsp/radian-lsp/internal/tool"
 	"github.com/radian-lsp/radian-lsp/session"
 )
 
-type (
-	folderExtensions struct{}
-	agentExtensions  struct{}
-)
+// folderExtensions holds the MCP servers that a folder's sessions share.
+type folderExtensions struct {
+	once sync.Once
+	pool *mcp.Pool
+}
 
-func (a *Agent) prepareExtensions(context.Context) error { return nil }
+// agentExtensions holds a session's hooks and its view of the MCP servers.
+type agentExtensions struct {
+	// loading guards from, which is nil until the first load.
+	loading sync.Mutex
+	from    *extensionOrigin
+	hooks   atomic.Pointer[hook.Runner]
 
-func (a *Agent) extensionTools(context.Context) []tool.Tool { return nil }
+	once sync.Once
+	// own holds the servers that the client brought for this session alone.
+	own   *mcp.Pool
+	tools *mcp.Toolset
 
-func (a *Agent) extensionNotes(context.Context, *guidance.Agent, session.Moment) []session.Note {
-	return nil
+	opening opening
+}
+
+type extensionOrigin struct {
+	origin
+	trusted bool
+}
+
+// loadExtensions reads the hooks and the servers, and starts those, if the
+// settings or the trust have changed or if forced. A turn thus opens no file for them.
+func (a *Agent) loadExtensions(force bool) {
+	x, f := &a.extensions, a.Folder
+	x.loading.Lock()
+	defer x.loading.Unlock()
+	c := f.configuration()
+	from := extensionOrigin{c.from, f.Trusted()}
+	if !force && x.from != nil && *x.from == from {
+		return
+	}
+	x.from = &from
+	trustedDir, servers := "", c.MCPServers
+	if from.trusted {
+		trustedDir = f.Path
+	}
+	if f.Workspace.Room {
+		servers = nil // they act in the user's name, and a room's members are not the user
+	}
+	x.hooks.Store(a.newRunner(hook.Load(trustedDir, c.Hooks)))
+	f.servers().Configure(mcp.Specs(trustedDir, servers))
+}
+
+// environ is the environment of hooks and servers: ours, without the keys that we hold.
+func (f *Folder) environ() []string {
+	c := f.configuration()
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, value, _ := strings.Cut(variable, "=")
+		return slices.Contains(c.keyVariables, name) || c.mask.Hide(value) != value
+	})
+}
+
+func (a *Agent) prepareExtensions(ctx context.Context) error {
+	a.loadExtensions(false)
+	a.startHooks(ctx)
+	a.awaitServers(ctx)
+	return ctx.Err()
+}
+
+func (a *Agent) extensionTools(context.Context) []tool.Tool {
+	return append([]tool.Tool{tool.Fetch(a.toolEnv())}, a.serverTools().Tools()...)
+}
+
+func (a *Agent) extensionNotes(ctx context.Context, role *guidance.Agent, moment session.Moment) []session.Note {
+	if role != nil {
+		return a.serverNotes()
+	}
+	return append(a.serverNotes(), a.hookNotes(ctx, moment)...)
 }
 
 // hooked puts a tool behind the gate and the hooks.
-func (a *Agent) hooked(t tool.Tool, guard func(tool.Tool) tool.Tool) tool.Tool { return guard(t) }
+func (a *Agent) hooked(t tool.Tool, guard func(tool.Tool) tool.Tool) tool.Tool {
+	if t.Name == mcp.CallTool {
+		return t
+	}
+	return guard(a.hooks().Wrap(t))
+}
 
-// screen sees a message before the session does. It may refuse it, or add to it.
-func (a *Agent) screen(context.Context, string) (extra string, err error) { return "", nil }
+func (a *Agent) endExtensions() {
+	var both sync.WaitGroup
+	both.Go(a.ownServers().Close)
+	a.endHooks()
+	both.Wait()
+}
 
-func (a *Agent) beforeCompaction(context.Context, bool, string) error { return nil }
-
-func (a *Agent) beforeStop(context.Context, int) string { return "" }
-
-func (a *Agent) endExtensions() {}
-
-func (f *Folder) closeExtensions() {}
+func (f *Folder) closeExtensions() { f.servers().Close() }

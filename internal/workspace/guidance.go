@@ -1,12 +1,99 @@
 package workspace
 
-import "github.com/radian-lsp/radian-lsp/session"
+import (
+	"context"
+	"os"
+	"sync"
 
-type folderGuidance struct{}
+	"github.com/radian-lsp/radian-lsp/docs"
+	"github.com/radian-lsp/radian-lsp/internal/guidance"
+	"github.com/radian-lsp/radian-lsp/session"
+)
 
-func (w *Workspace) mountManual() {}
+type folderGuidance struct {
+	once  sync.Once
+	guide *guidance.Guide
+}
 
-func (a *Agent) guidanceNotes(session.Moment) []session.Note { return nil }
+const manualRoot = "radian:docs/"
+
+var manualNote = session.Note{Key: "manual", Text: "To answer a question about Radian itself, grep and read its manual in " + manualRoot}
+
+func (w *Workspace) mountManual() { w.Files.Mount(manualRoot, docs.Pages) }
+
+func (f *Folder) guide() *guidance.Guide {
+	f.guidance.once.Do(func() {
+		w := f.Workspace
+		config := guidance.Config{
+			Dir:      f.Path,
+			Confined: w.Room,
+			Folders: func() (paths []string) {
+				for _, folder := range w.Folders() {
+					paths = append(paths, folder.Path)
+				}
+				return paths
+			},
+			Trusted: func(path string) bool {
+				folder := w.holding(path)
+				return folder != nil && folder.Trusted()
+			},
+			Names: func() []string { return f.configuration().Context.FileName },
+		}
+		// A room's members are not the user, whose own files are none of their business.
+		if !w.Room {
+			config.Home = w.Home
+			if home, err := os.UserHomeDir(); err == nil {
+				config.UserHome, _ = canonical(home)
+			}
+		}
+		f.guidance.guide = guidance.New(config)
+	})
+	return f.guidance.guide
+}
+
+// Guide returns the folder's instructions and skills as they are on disk now.
+func (a *Agent) Guide() *guidance.Guide {
+	a.Folder.reload()
+	return a.freshGuide()
+}
+
+func (a *Agent) freshGuide() *guidance.Guide {
+	guide := a.Folder.guide()
+	guide.Refresh(func(path string) bool { return a.gate.Hides(a.Session, path) })
+	return guide
+}
+
+func (a *Agent) guidanceNotes(moment session.Moment) []session.Note {
+	guide := a.Folder.guide()
+	if moment.Starting {
+		guide = a.freshGuide()
+	}
+	if !moment.Preview {
+		a.warn(guide.Warnings(moment.Touched)...)
+	}
+	notes := []session.Note{manualNote}
+	for _, note := range guide.Notes(moment.Touched) {
+		notes = append(notes, session.Note{Key: note.Key, Category: note.Category, Text: note.Text})
+	}
+	return notes
+}
 
 // ContextFiles describes each instruction file, loaded or not, in one line.
-func (a *Agent) ContextFiles() []string { return nil }
+func (a *Agent) ContextFiles() (lines []string) {
+	for _, file := range a.Guide().Files(a.Touched()) {
+		lines = append(lines, file.String())
+	}
+	return lines
+}
+
+// Skill finds a skill to run. As a first message does, it asks about an
+// undecided folder, which may hold the skill; it calls waiting before it does.
+func (a *Agent) Skill(ctx context.Context, name string, waiting func()) (guidance.Skill, error) {
+	if a.Folder.trustInEffect().Source == Undecided {
+		waiting()
+		if err := a.settleTrust(ctx); err != nil {
+			return guidance.Skill{}, err
+		}
+	}
+	return a.Guide().Skill(name)
+}
