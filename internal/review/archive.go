@@ -110,9 +110,9 @@ func (a archive) prune(old, next *state) {
 	}
 }
 
-// CopyTo gives a fork, whose directory is store, checkpoints of its own.
-func (l *Log) CopyTo(store string) error {
-	to := archiveIn(store)
+// Copy gives a fork checkpoints of its own. It takes the sessions' directories.
+func Copy(parent, fork string) error {
+	l, to := &Log{archive: archiveIn(parent)}, archiveIn(fork)
 	if err := copyFile(readsPath(l.archive), readsPath(to)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

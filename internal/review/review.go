@@ -40,6 +40,8 @@ type state struct {
 type turn struct {
 	ID    string `json:"id"`
 	Edits []edit `json:"edits"`
+	// Last is the id of the last call that made an edit.
+	Last string `json:"last,omitzero"`
 	// Ran is true if a shell command may have changed more than Edits.
 	Ran bool `json:"ran,omitzero"`
 }
@@ -132,11 +134,13 @@ func (l *Log) commit(next *state) error {
 	return err
 }
 
-// Write changes a file as part of a turn. The caller holds the file's lock.
-func (l *Log) Write(ctx context.Context, turnID string, was files.File, text string) error {
-	return l.update(
-		func(s *state) error { return l.record(s, s.turn(turnID), was, text) },
-		func() error { return l.fs.Write(ctx, was, text) })
+// Write changes a file for one call of a turn. The caller holds the file's lock.
+func (l *Log) Write(ctx context.Context, turnID, callID string, was files.File, text string) error {
+	return l.update(func(s *state) error {
+		t := s.turn(turnID)
+		t.Last = callID
+		return l.record(s, t, was, text)
+	}, func() error { return l.fs.Write(ctx, was, text) })
 }
 
 // Amend counts the present text of a file as part of the last edit to it, as

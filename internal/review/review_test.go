@@ -47,7 +47,7 @@ func (d *desk) check(err error) {
 func (d *desk) write(turn, name, text string) error {
 	was, err := d.fs.Load(d.Context(), d.path(name))
 	d.check(err)
-	return d.Write(d.Context(), turn, was, text)
+	return d.Write(d.Context(), turn, "", was, text)
 }
 
 func (d *desk) holds(name, want string) {
@@ -86,10 +86,10 @@ func only(id string) Pick { return func(_, other string) bool { return other == 
 
 func all(string, string) bool { return true }
 
-func (d *desk) settled(count int, err error) {
+func (d *desk) settled(paths []string, err error) {
 	d.Helper()
-	if err != nil || count == 0 {
-		d.Fatal(count, err)
+	if err != nil || len(paths) == 0 {
+		d.Fatal(paths, err)
 	}
 }
 
@@ -203,7 +203,7 @@ func TestAForkOutlivesItsParent(t *testing.T) {
 	d.check(d.write("1", "f", "b\n"))
 	parent := d.store
 	d.store = t.TempDir()
-	d.check(d.CopyTo(d.store))
+	d.check(Copy(parent, d.store))
 	d.check(os.RemoveAll(parent))
 	d.restart()
 	d.undone(Report{Turns: 1, Restored: []string{d.path("f")}})

@@ -10,26 +10,26 @@ import (
 // A Pick chooses hunks by their file and id.
 type Pick func(path, id string) bool
 
-// Keep takes hunks off the pending list, and counts them.
-func (l *Log) Keep(ctx context.Context, pick Pick) (int, error) {
+// Keep takes hunks off the pending list, and returns the path of each.
+func (l *Log) Keep(ctx context.Context, pick Pick) ([]string, error) {
 	return l.settle(ctx, Pending, pick, false)
 }
 
-// Revert puts back what hunks of a scope replaced, and counts them.
-func (l *Log) Revert(ctx context.Context, scope Scope, pick Pick) (int, error) {
+// Revert puts back what hunks of a scope replaced, and returns the path of each.
+func (l *Log) Revert(ctx context.Context, scope Scope, pick Pick) ([]string, error) {
 	return l.settle(ctx, scope, pick, true)
 }
 
-func (l *Log) settle(ctx context.Context, scope Scope, pick Pick, revert bool) (count int, err error) {
+func (l *Log) settle(ctx context.Context, scope Scope, pick Pick, revert bool) (settled []string, err error) {
 	paths, err := l.Paths(scope)
 	for _, path := range paths {
-		settled, err := l.settleFile(ctx, scope, path, pick, revert)
+		count, err := l.settleFile(ctx, scope, path, pick, revert)
 		if err != nil {
-			return count, err
+			return settled, err
 		}
-		count += settled
+		settled = append(settled, slices.Repeat([]string{path}, count)...)
 	}
-	return count, err
+	return settled, err
 }
 
 func (l *Log) settleFile(ctx context.Context, scope Scope, path string, pick Pick, revert bool) (int, error) {

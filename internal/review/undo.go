@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/files"
 )
 
@@ -23,25 +24,41 @@ type Report struct {
 
 // Undo takes back the last turn that edited a file or ran a command.
 func (l *Log) Undo(ctx context.Context) (Report, error) {
-	return l.undo(ctx, func(turns []turn) int { return max(0, len(turns)-1) })
+	return l.undo(ctx, func(turns []turn) ([]turn, error) { return turns[max(0, len(turns)-1):], nil })
 }
 
-// Rewind takes back the first turn that since accepts, and every later one.
-func (l *Log) Rewind(ctx context.Context, since func(turn string) bool) (Report, error) {
-	return l.undo(ctx, func(turns []turn) int {
-		if first := slices.IndexFunc(turns, func(t turn) bool { return since(t.ID) }); first >= 0 {
-			return first
+// Rewind takes back everything from some point on. since reports whether a turn
+// or a call, by its id, lies after that point.
+func (l *Log) Rewind(ctx context.Context, since func(id string) bool) (Report, error) {
+	return l.undo(ctx, func(turns []turn) ([]turn, error) {
+		for i, t := range turns {
+			if since(t.ID) {
+				return turns[i:], nil
+			} else if since(t.Last) {
+				return nil, event.Errorf(event.CodeUsage, "that message joined a running turn, and files go back by whole turns; use /rewind %s", t.ID)
+			}
 		}
-		return len(turns)
+		return nil, nil
 	})
 }
 
-// undo can be repeated after a failure: what is already undone is passed over.
-func (l *Log) undo(ctx context.Context, first func([]turn) int) (report Report, err error) {
-	var turns []turn
-	err = l.look(func(s *state) error {
-		turns = s.Turns[first(s.Turns):]
+// Forget drops the turns that since accepts, and returns the files that they
+// edited. These stay as they are, and their hunks stay pending.
+func (l *Log) Forget(since func(id string) bool) (edited []string, err error) {
+	err = l.update(func(s *state) error {
+		gone := slices.DeleteFunc(slices.Clone(s.Turns), func(t turn) bool { return !since(t.ID) })
+		edited, s.Turns = pathsIn(gone), slices.DeleteFunc(s.Turns, func(t turn) bool { return since(t.ID) })
 		return nil
+	}, nil)
+	return edited, err
+}
+
+// undo can be repeated after a failure: what is already undone is passed over.
+func (l *Log) undo(ctx context.Context, pick func([]turn) ([]turn, error)) (report Report, err error) {
+	var turns []turn
+	err = l.look(func(s *state) (err error) {
+		turns, err = pick(s.Turns)
+		return err
 	})
 	if len(turns) == 0 {
 		return report, err
@@ -54,10 +71,8 @@ func (l *Log) undo(ctx context.Context, first func([]turn) int) (report Report, 
 		}
 	}
 	removeMade(turns)
-	return report, l.update(func(s *state) error {
-		s.Turns = slices.DeleteFunc(s.Turns, func(t turn) bool { return holds(turns, t.ID) })
-		return nil
-	}, nil)
+	_, err = l.Forget(func(id string) bool { return holds(turns, id) })
+	return report, err
 }
 
 func holds(turns []turn, id string) bool {

@@ -124,7 +124,7 @@ func (f *Files) apply(ctx context.Context, call *Call, t target, change plannedC
 		return Result{Text: t.name + " already has this text; nothing was changed."}, nil
 	}
 	errorsBefore, diagnosed := f.fs.Errors(ctx, change.was)
-	text, err := f.write(ctx, call.Turn, change)
+	text, err := f.write(ctx, call, change)
 	if errors.Is(err, files.ErrChanged) {
 		return Result{}, errStale
 	} else if err != nil {
@@ -147,7 +147,7 @@ func (f *Files) apply(ctx context.Context, call *Call, t target, change plannedC
 	return Result{Text: report}, nil
 }
 
-func (f *Files) write(ctx context.Context, turn string, change plannedChange) (string, error) {
+func (f *Files) write(ctx context.Context, call *Call, change plannedChange) (string, error) {
 	defer f.fs.Lock(change.was.Path)()
 	now, err := f.fs.Load(ctx, change.was.Path)
 	if err != nil {
@@ -157,7 +157,7 @@ func (f *Files) write(ctx context.Context, turn string, change plannedChange) (s
 	if clashes > 0 || change.whole && now.Text != change.was.Text || now.Missing && !change.was.Missing {
 		return "", files.ErrChanged
 	}
-	return text, f.log.Write(ctx, turn, now, text)
+	return text, f.log.Write(ctx, call.Turn, call.Item, now, text)
 }
 
 // newErrors words the errors that the editor reports now and did not before.
