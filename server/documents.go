@@ -143,8 +143,7 @@ func (e editor) Apply(ctx context.Context, doc files.Document, edits []files.Edi
 	defer cancel()
 	var result protocol.ApplyWorkspaceEditResult
 	err := protocol.Call(ctx, e.conn, protocol.MethodWorkspaceApplyEdit, &protocol.ApplyWorkspaceEditParams{
-		Label: new("Radian"),
-		Edit:  protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{change}},
+		Edit: protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{change}},
 	}, &result)
 	switch {
 	case err != nil || result.Applied:

@@ -33,12 +33,12 @@ func TestEditsLandWhileTheUserTypesInNeovim(t *testing.T) {
 			}
 			t.Parallel()
 			w := NewWorld(t)
-			const original = "世😀 one\ntyping: \ntwo\ngone\nthree\n"
+			const original = "世😀 one\ntyping: \ntwo\ncut\nthree\n"
 			path := w.Write("f.txt", file.Replace(original))
 			w.Model.Add(
 				callReply("read", Object{"path": "f.txt"}),
 				editReply("one", "1"),
-				editReply("two\ngone\nthree\n", "2\nthree\nfour\n"),
+				editReply("two\ncut\nthree\n", "2\nthree\nfour\n"),
 				editReply("世😀 1\n", "zero\n世😀 1\n"),
 				editReply("four\n", "four\nDONE\n"),
 				scripted.Reply{Say: "Edited."})
@@ -49,8 +49,8 @@ func TestEditsLandWhileTheUserTypesInNeovim(t *testing.T) {
 			nvim := exec.CommandContext(ctx, program, "--clean", "--headless", "-n", "f.txt", "-S", script)
 			nvim.Dir, nvim.Env = w.Project, append(w.Env, "RADIAN_LSP="+Binary(t, "radian-lsp"), "REPORT="+filepath.Join(w.Root, "report"))
 			if output, err := nvim.CombinedOutput(); err != nil {
-				requests := w.Model.Requests()
-				t.Fatalf("%v\n%s\n%s", err, output, requests[max(0, len(requests)-1):])
+				log, _ := os.ReadFile(filepath.Join(w.Home, ".local/state/nvim/lsp.log"))
+				t.Fatalf("%v\n%s\n%s\nafter %d requests", err, output, log, len(w.Model.Requests()))
 			}
 
 			var got struct {
@@ -78,8 +78,8 @@ func pluginWith(t *testing.T, w *World, buffer string) *Editor {
 	handle := func(method string, params jsontext.Value) (any, bool) {
 		switch method {
 		case "workspace/applyEdit":
-			const edit = `"version":1},"edits":[{"range":{"start":{"line":0,"character":4},"end":{"line":0,"character":7}},"newText":"new"}]`
-			if !strings.Contains(string(params), edit) {
+			const edits = `[{"newText":"new","range":{"end":{"character":7,"line":0},"start":{"character":4,"line":0}}}]`
+			if params.Canonicalize() != nil || !strings.Contains(string(params), edits) || !strings.Contains(string(params), `"version":1`) {
 				t.Errorf("applyEdit %s", params)
 			}
 			buffer = strings.Replace(buffer, "old", "new", 1)

@@ -124,6 +124,10 @@ func Unified(name string, before, after File) string {
 	if body == "" && before.Missing == after.Missing {
 		return ""
 	}
+	if before.Text == "" || after.Text == "" {
+		// The library starts an empty file's range at 1, and git at 0.
+		body = strings.Replace(body, "1,0 ", "0,0 ", 1)
+	}
 	label := func(side string, file File) string {
 		if file.Missing {
 			return "/dev/null"

@@ -19,8 +19,8 @@ const (
 	// confirmTimeout bounds the wait for the change that follows an edit.
 	confirmTimeout = 10 * time.Second
 	// refusalTimeout is how long a refused edit waits for the keystroke that
-	// would explain the refusal.
-	refusalTimeout = 2 * time.Second
+	// would explain the refusal. Neovim may hold that back until the typist pauses.
+	refusalTimeout = 5 * time.Second
 	// settleTimeout is how long a buffer that clashes with an edit gets to turn
 	// out to be half-way through it.
 	settleTimeout = 500 * time.Millisecond

@@ -25,7 +25,8 @@ local function type_on()
   end
   typed[#typed + 1] = vim.fn.strcharpart(keys, #typed % vim.fn.strchars(keys), 1)
   vim.api.nvim_input(typed[#typed])
-  vim.defer_fn(type_on, 40)
+  -- Neovim holds back a buffer's first didChange until the typist pauses.
+  vim.defer_fn(type_on, #typed == 4 and 400 or 40)
 end
 
 ---The first and third edits certainly race with the user: a line appears just before each is handled.
@@ -45,7 +46,6 @@ local function apply_edit(...)
   return reply
 end
 
-vim.o.more, vim.o.cmdheight = false, 10
 vim.lsp.start({
   name = "radian",
   cmd = { vim.env.RADIAN_LSP },
