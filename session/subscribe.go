@@ -57,11 +57,13 @@ func (s *Session) describe() event.State {
 	return state
 }
 
-// Watch sends the session's events to a feed from now on, unless it does already.
+// Watch sends the session's events to a feed from now on, starting with its
+// state, unless it does already.
 func (s *Session) Watch(feed *event.Feed) {
 	s.post(func() {
 		if !slices.Contains(s.feeds, feed) {
 			s.subscribe(feed, s.describe())
+			s.dirty = true
 		}
 	})
 }

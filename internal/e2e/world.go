@@ -20,7 +20,7 @@ import (
 
 // Patience is how long a test waits for anything. It is far above what a loaded
 // machine needs, and only keeps a broken build from hanging.
-const Patience = 60 * time.Second
+const Patience = 30 * time.Second
 
 // T is what the harness needs of a test or a scenario.
 type T interface {

@@ -43,31 +43,43 @@ func (m Mask) Writer(w io.Writer) io.WriteCloser {
 	return &writer{mask: m, w: w}
 }
 
+// harmless is how many of a key's first bytes may be shown. Holding those back
+// would stall every stream that pauses on an "s", and they are the same for all
+// keys of a provider.
+const harmless = 3
+
 type writer struct {
 	mask Mask
 	w    io.Writer
-	held []byte // an end of the stream that may be the start of a key
+	// tail is an end of the stream that may start a key, and shown how much of
+	// that has been passed on.
+	tail  []byte
+	shown int
 }
 
 func (w *writer) Write(p []byte) (int, error) {
 	text := p
-	if len(w.held) > 0 {
-		text = slices.Concat(w.held, p)
+	if len(w.tail) > 0 {
+		text = slices.Concat(w.tail, p)
 	}
+	from := w.shown
 	for _, key := range w.mask.keys {
-		if bytes.Contains(text, []byte(key)) {
-			text = bytes.ReplaceAll(text, []byte(key), []byte(Placeholder))
+		if at := bytes.Index(text, []byte(key)); at >= 0 {
+			text, from = bytes.ReplaceAll(text, []byte(key), []byte(Placeholder)), min(from, at)
 		}
 	}
-	safe := len(text) - w.mask.unfinished(text)
-	w.held = bytes.Clone(text[safe:])
-	_, err := w.w.Write(text[:safe])
+	start, to := len(text)-w.mask.unfinished(text), len(text)
+	if to-start > harmless {
+		to = max(start, from)
+	}
+	w.tail, w.shown = bytes.Clone(text[start:]), to-start
+	_, err := w.w.Write(text[from:to])
 	return len(p), err
 }
 
 func (w *writer) Close() error {
-	_, err := w.w.Write(w.held)
-	w.held = nil
+	_, err := w.w.Write(w.tail[w.shown:])
+	w.tail, w.shown = nil, 0
 	return err
 }
 

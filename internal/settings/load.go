@@ -1,7 +1,7 @@
 package settings
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,6 +23,8 @@ type Sources struct {
 	Editor string
 }
 
+const editorSource = "the editor's radian settings"
+
 // Load merges the sources. The warnings name the keys that a source may not set.
 func Load(sources Sources) (merged Settings, warnings []string, err error) {
 	merged = Defaults()
@@ -42,7 +44,7 @@ func Load(sources Sources) (merged Settings, warnings []string, err error) {
 		return merged, nil, err
 	}
 
-	over.source, over.editor = "the editor's radian settings", true
+	over.source, over.editor = editorSource, true
 	if text, err = asTOML(sources.Editor); err == nil {
 		err = over.apply(&merged, text)
 	}
@@ -60,35 +62,6 @@ func readFile(path string) ([]byte, error) {
 	return text, nil
 }
 
-func decode(source string, text []byte, into *Settings) error {
-	if len(text) == 0 {
-		return nil
-	}
-	return explain(source, text, toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into))
-}
-
-// explain names the file, the line and the key of a decoding error.
-func explain(source string, text []byte, err error) error {
-	at, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		if err != nil {
-			return event.Errorf(event.CodeSettings, "%s: %v", source, err)
-		}
-		return nil
-	}
-	cause := strings.TrimPrefix(at.Error(), "toml: ")
-	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown {
-		cause = "there is no such setting"
-	}
-	line, _ := at.Position()
-	key := strings.Join(at.Key(), ".")
-	if lines := strings.Split(string(text), "\n"); key == "" && line <= len(lines) {
-		// Only the key is quoted, since a value may be a secret.
-		key, _, _ = strings.Cut(lines[line-1], "=")
-	}
-	return event.Errorf(event.CodeSettings, "%s, line %d, key %s: %s", source, line, strings.TrimSpace(key), cause)
-}
-
 // asTOML lets the editor's section pass through the same decoder as a file.
 func asTOML(section string) ([]byte, error) {
 	if section == "" {
@@ -96,7 +69,7 @@ func asTOML(section string) ([]byte, error) {
 	}
 	var value any
 	if err := json.Unmarshal([]byte(section), &value); err != nil {
-		return nil, event.Errorf(event.CodeSettings, "the editor's radian settings: %v", err)
+		return nil, event.Errorf(event.CodeSettings, "%s: %v", editorSource, err)
 	}
 	table, _ := plain(value).(map[string]any)
 	return toml.Marshal(table)
@@ -145,7 +118,7 @@ func (o *overlay) apply(merged *Settings, text []byte) error {
 	switch {
 	case err != nil:
 	case o.editor: // its section also holds the plugin's own settings
-		err = explain(o.source, text, toml.Unmarshal(text, &given))
+		err = cmp.Or(explain(o.source, text, toml.Unmarshal(text, &given)), checkWords(o.source, text, reflect.ValueOf(given), nil))
 	default:
 		err = decode(o.source, text, &given)
 	}
