@@ -109,7 +109,7 @@ func BenchmarkMemoryWarmTurn(b *testing.B) {
 func BenchmarkMemoryRankedSearch(b *testing.B) {
 	for _, count := range []int{100, 10_000, 100_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			texts, p, queries := recordTexts(count), newProse(2), make([]string, 200)
+			texts, p, queries := recordTexts(count), newProse(2), make([]string, max(30, 1_000_000/count))
 			for i := range queries {
 				queries[i] = p.sentence(3)
 			}

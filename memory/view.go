@@ -222,6 +222,7 @@ func (v *View) Get(scope Scope, id string) (r Record, earlier []Record, err erro
 func (v *View) Search(query string, limit int) (records []Record, err error) {
 	err = v.read(func(s sight) {
 		entries, _ := s.best(query, limit)
+		records = make([]Record, 0, len(entries))
 		for _, e := range entries {
 			records = append(records, e.Record)
 		}

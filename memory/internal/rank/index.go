@@ -23,7 +23,10 @@ type Index struct {
 }
 
 // postings lists the texts that hold a term, by rising number.
-type postings []posting
+type postings struct {
+	term    string
+	holders []posting
+}
 
 type posting struct {
 	text  int32
@@ -35,10 +38,10 @@ func (x *Index) Add(number int, text string) {
 	length := 0
 	x.each(text, func(list *postings) {
 		length++
-		if last := len(*list) - 1; last >= 0 && (*list)[last].text == int32(number) {
-			(*list)[last].count++
+		if last := len(list.holders) - 1; last >= 0 && list.holders[last].text == int32(number) {
+			list.holders[last].count++
 		} else {
-			*list = append(*list, posting{int32(number), 1})
+			list.holders = append(list.holders, posting{int32(number), 1})
 		}
 	})
 	x.lengths = append(x.lengths, make([]float32, number+1-len(x.lengths))...)
@@ -50,9 +53,9 @@ func (x *Index) Add(number int, text string) {
 // Remove undoes an Add with the same arguments.
 func (x *Index) Remove(number int, text string) {
 	x.each(text, func(list *postings) {
-		at, found := slices.BinarySearchFunc(*list, int32(number), func(p posting, n int32) int { return cmp.Compare(p.text, n) })
+		at, found := slices.BinarySearchFunc(list.holders, int32(number), func(p posting, n int32) int { return cmp.Compare(p.text, n) })
 		if found {
-			*list = slices.Delete(*list, at, at+1)
+			list.holders = slices.Delete(list.holders, at, at+1)
 		}
 	})
 	x.texts--
@@ -69,7 +72,7 @@ func (x *Index) each(text string, fn func(*postings)) {
 		if !known {
 			for _, term := range terms(word) {
 				if x.terms[term] == nil {
-					x.terms[term] = new(postings)
+					x.terms[term] = &postings{term: term}
 				}
 				lists = append(lists, x.terms[term])
 			}
@@ -98,10 +101,7 @@ func Search(indexes []*Index, query string, limit int, keep func(Hit) bool) (bes
 		x.scores = slices.Grow(x.scores[:0], len(x.lengths))[:len(x.lengths)]
 		clear(x.scores)
 	}
-	var wanted []string
-	words(query, func(word string) { wanted = append(wanted, terms(word)...) })
-	slices.Sort(wanted)
-	for _, term := range slices.Compact(wanted) {
+	for _, term := range queryTerms(indexes, query) {
 		holders := 0
 		for _, x := range indexes {
 			holders += len(x.holding(term))
@@ -125,9 +125,26 @@ func Search(indexes []*Index, query string, limit int, keep func(Hit) bool) (bes
 	return best
 }
 
-func (x *Index) holding(term string) postings {
+// queryTerms stems only the words that no index has met.
+func queryTerms(indexes []*Index, query string) (wanted []string) {
+	words(query, func(word string) {
+		for _, x := range indexes {
+			if lists, known := x.byWord[word]; known {
+				for _, list := range lists {
+					wanted = append(wanted, list.term)
+				}
+				return
+			}
+		}
+		wanted = append(wanted, terms(word)...)
+	})
+	slices.Sort(wanted)
+	return slices.Compact(wanted)
+}
+
+func (x *Index) holding(term string) []posting {
 	if list := x.terms[term]; list != nil {
-		return *list
+		return list.holders
 	}
 	return nil
 }
