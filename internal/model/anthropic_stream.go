@@ -60,7 +60,7 @@ func (d *anthropicDecoder) decode(name string, data []byte) error {
 	d.event = anthropicEvent{}
 	e := &d.event
 	err := unmarshal(data, e)
-	switch cmp.Or(e.Type, name) {
+	switch kind := cmp.Or(e.Type, name); kind {
 	case "content_block_start":
 		d.start(e)
 	case "content_block_delta":
@@ -78,14 +78,8 @@ func (d *anthropicDecoder) decode(name string, data []byte) error {
 			}
 		}
 		d.whole, d.over = true, true
-	case "error":
-		return reported(data)
-	case "":
-		if holds(string(data), `"error"`) {
-			return reported(data)
-		}
 	default:
-		return nil
+		return otherEvent(kind, data, err)
 	}
 	return err
 }

@@ -75,14 +75,8 @@ func (d *responsesDecoder) decode(name string, data []byte) error {
 		return cmp.Or(err, d.item(e, kind == "response.output_item.done"))
 	case "response.completed", "response.incomplete", "response.failed":
 		return cmp.Or(err, d.finish(e, kind))
-	case "error":
-		return reported(data)
-	case "":
-		if holds(string(data), `"error"`) {
-			return reported(data)
-		}
 	default:
-		return nil
+		return otherEvent(kind, data, err)
 	}
 	return err
 }

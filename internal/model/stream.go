@@ -102,3 +102,15 @@ func inStream(err error) error {
 	}
 	return &failure{cause: interrupted, transient: true, message: "an event is unreadable: " + err.Error()}
 }
+
+// otherEvent is for protocols that name their events. It skips one of a new
+// kind, whatever its form, but not an error, nor one too broken to have a kind.
+func otherEvent(kind string, data []byte, unparsed error) error {
+	switch {
+	case kind == "error" || kind == "" && holds(string(data), `"error"`):
+		return reported(data)
+	case kind == "":
+		return unparsed
+	}
+	return nil
+}
