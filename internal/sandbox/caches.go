@@ -49,7 +49,7 @@ func caches(home string) (all []cache) {
 	add("uv", dir("UV_CACHE_DIR", dir("XDG_CACHE_HOME", home, ".cache"), "uv"))
 	add("cargo", under(cargo, "registry git")...)
 	add("mvn", filepath.Join(home, ".m2", "repository"))
-	for _, program := range strings.Fields("golangci-lint staticcheck deno ccache sccache zig composer") {
+	for program := range strings.FieldsSeq("golangci-lint staticcheck deno ccache sccache zig composer") {
 		add(program, filepath.Join(shared, program))
 	}
 	add("", under(cargo, ".package-cache .package-cache-mutate .global-cache")...)

@@ -100,11 +100,12 @@ func (s Script) runs(words []string, depth int) (found Certainty) {
 
 func (c Command) runs(words []string, depth int) (found Certainty) {
 	program, args := path.Base(c[0].Text), c[1:]
-	if program == path.Base(words[0]) {
+	switch {
+	case program == path.Base(words[0]):
 		return args.holds(words[1:])
-	} else if program != "eval" && !among(program, shells) {
+	case program != "eval" && !among(program, shells):
 		return No
-	} else if !args.Known() {
+	case !args.Known():
 		return Maybe
 	}
 	var texts []string
