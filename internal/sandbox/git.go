@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/radian-lsp/radian-lsp/internal/repo"
 	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
@@ -16,42 +17,16 @@ type repository struct {
 	exists   bool
 }
 
-// findRepository reads the files that git would, and runs nothing: a folder's
-// own config can make git run any program.
+// findRepository follows a .git file only to a directory that points back at
+// it, as those of worktrees and submodules do. The file could name any
+// directory, and what it names becomes writable.
 func findRepository(folder string) repository {
-	for top := folder; ; top = filepath.Dir(top) {
-		if dir := gitDir(top); dir != "" {
-			return repository{top: top, dir: dir, exists: true}
-		}
-		if top == filepath.Dir(top) {
-			return repository{top: folder, dir: filepath.Join(folder, ".git")}
-		}
+	found, ok := repo.Find(folder)
+	isOwn, isWorktree := found.GitDir == filepath.Join(found.Root, ".git"), found.Common != found.GitDir
+	if ok && (isOwn || isWorktree && !Within(found.GitDir, found.Root) || pointer(found.GitDir, configValue(found.GitDir, "worktree")) == found.Root) {
+		return repository{top: found.Root, dir: found.Common, exists: true}
 	}
-}
-
-// gitDir follows a .git file only to a directory that points back at it, as
-// those of worktrees and submodules do. The file could name any directory, and
-// what it names becomes writable.
-func gitDir(top string) string {
-	entry := filepath.Join(top, ".git")
-	info, err := os.Lstat(entry)
-	if err != nil {
-		return ""
-	} else if info.IsDir() {
-		return entry
-	}
-	dir := pointer(top, strings.TrimPrefix(readString(entry), "gitdir:"))
-	switch {
-	case dir == "":
-		return ""
-	case filepath.Base(filepath.Dir(dir)) == "worktrees" && pointer(dir, readString(filepath.Join(dir, "gitdir"))) == entry:
-		if shared := filepath.Join(dir, "..", ".."); !Within(dir, top) {
-			return shared
-		}
-	case pointer(dir, configValue(dir, "worktree")) == top:
-		return dir
-	}
-	return ""
+	return repository{top: folder, dir: filepath.Join(folder, ".git")}
 }
 
 // pointer resolves a path that git stores, relative to base.
@@ -91,7 +66,7 @@ func (r repository) protect(p *Policy) {
 	}
 	entry := filepath.Join(r.top, ".git")
 	p.watched = append(p.watched, entry)
-	if entry != r.dir {
+	if info, err := os.Lstat(entry); err == nil && !info.IsDir() {
 		p.protect(entry)
 	}
 	if hooks := configValue(r.dir, "hookspath"); hooks != "" {

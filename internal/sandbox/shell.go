@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +22,27 @@ func Shell() (string, error) {
 		}
 	}
 	return "", errors.New("found neither bash nor /bin/sh; install bash")
+}
+
+// Try runs an empty command at a site, confined if the system allows.
+func Try(ctx context.Context, site Site) error {
+	shell, err := Shell()
+	if err != nil {
+		return err
+	}
+	var policy *Policy
+	if Probe().Confines() {
+		policy = site.Policy()
+	}
+	process, err := Start(ctx, exec.Command(shell, "-c", ":"), policy)
+	if err != nil {
+		return err
+	}
+	exit, err := process.Wait()
+	if err == nil && exit.Code != 0 {
+		return fmt.Errorf("%s ended with code %d on an empty command", shell, exit.Code)
+	}
+	return err
 }
 
 // gitBash looks beside git, because the bash on PATH is often that of WSL.

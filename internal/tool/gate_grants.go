@@ -40,8 +40,14 @@ func reach(needs string) string {
 }
 
 // grantFile holds the grants by folder. It lies where no tool can write.
-func (g *Gate) grantFile() store.File[map[string][]Grant] {
-	return store.File[map[string][]Grant]{Path: filepath.Join(g.env.Home, "approvals.json"), Version: 1}
+func grantFile(home string) store.File[map[string][]Grant] {
+	return store.File[map[string][]Grant]{Path: filepath.Join(home, "approvals.json"), Version: 1}
+}
+
+// CheckGrants reports damage to the file that holds every folder's grants.
+func CheckGrants(home string) error {
+	_, err := grantFile(home).Read()
+	return err
 }
 
 // Grants lists what is always allowed in the session's folder. A room has
@@ -50,7 +56,7 @@ func (g *Gate) Grants() ([]Grant, error) {
 	if g.env.Room {
 		return nil, nil
 	}
-	byFolder, err := g.grantFile().Read()
+	byFolder, err := grantFile(g.env.Home).Read()
 	return byFolder[g.env.Dir], err
 }
 
@@ -59,14 +65,14 @@ func (g *Gate) Forget() error {
 	g.mu.Lock()
 	g.readable, g.editable = nil, nil
 	g.mu.Unlock()
-	return g.grantFile().Update(func(byFolder *map[string][]Grant) error {
+	return grantFile(g.env.Home).Update(func(byFolder *map[string][]Grant) error {
 		delete(*byFolder, g.env.Dir)
 		return nil
 	})
 }
 
 func (g *Gate) grant(grants ...Grant) error {
-	return g.grantFile().Update(func(byFolder *map[string][]Grant) error {
+	return grantFile(g.env.Home).Update(func(byFolder *map[string][]Grant) error {
 		if *byFolder == nil {
 			*byFolder = map[string][]Grant{}
 		}
