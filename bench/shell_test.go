@@ -100,8 +100,8 @@ func BenchmarkShellOutput(b *testing.B) {
 	e := w.Start(e2e.EditorOptions{})
 	e.Must("/auto on")
 	for _, megabytes := range []int{1, 100, 1000} {
-		args := fmt.Appendf(nil, `{"command":"yes 'a line of a long build log' | head -c %d000000"}`, megabytes)
-		w.Model.Add(scripted.Reply{Calls: []scripted.Call{{Name: "shell", Args: args}}}, scripted.Reply{Say: "Done."})
+		args := fmt.Sprintf(`{"command":"yes 'a line of a long build log' | head -c %d000000"}`, megabytes)
+		w.Model.Add(scripted.Reply{Calls: []scripted.Call{{Name: "shell", Raw: args}}}, scripted.Reply{Say: "Done."})
 		took := median(1, func() { e.Turn("print") })
 		if !slices.ContainsFunc(e.Panel().Items[len(e.Panel().Items)-2:], func(item event.Item) bool { return item.Tool != nil && item.Status == event.Done }) {
 			b.Fatal(e.Panel().Transcript())

@@ -19,7 +19,7 @@ func TestNoJobOutlivesTheServer(t *testing.T) {
 				lock, err := os.Open(w.Write("lock", ""))
 				must(t, err)
 				defer lock.Close()
-				start := scripted.Call{Name: "shell", Args: []byte(`{"command":"flock lock setsid sh -c 'touch up; sleep 600'","background":true}`)}
+				start := scripted.Call{Name: "shell", Raw: `{"command":"flock lock setsid sh -c 'touch up; sleep 600'","background":true}`}
 				w.Model.Add(scripted.Reply{Calls: []scripted.Call{start}}, scripted.Reply{Say: "Started."})
 				e := w.Start(EditorOptions{})
 				e.Must("/auto on")

@@ -2,6 +2,8 @@ package tool
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"runtime"
@@ -137,6 +139,7 @@ func TestSandboxBuildsNeedNoSetUp(t *testing.T) {
 		r.want(r.sh("touch ~/.npm/x $(go env GOCACHE)/x $(go env GOMODCACHE)/x && echo cached"), "cached")
 		r.Setenv("GOCACHE", strings.TrimSpace(string(goCache))) // or the standard library is built again
 		r.Setenv("RUSTUP_HOME", home+"/.rustup")
+		r.Setenv("npm_config_update_notifier", "false")
 		r.mode.Auto = false
 		r.host("git init -q; rm main.go")
 
@@ -163,5 +166,14 @@ func TestLoopback(t *testing.T) {
 		if len(r.asked)+len(r.notices) > 0 {
 			r.Errorf("asked %v, noticed %v", r.asked, r.notices)
 		}
+
+		r.put("../package/package.json", `{"name": "left", "version": "1.0.0"}`)
+		r.host("tar -C .. -czf ../left.tgz package")
+		registry := httptest.NewServer(http.FileServer(http.Dir(r.home)))
+		defer registry.Close()
+		install := "npm install --no-audit --fetch-retries 0 " + registry.URL + "/left.tgz"
+		r.reply = event.Allow
+		r.want(r.sh(install), `takes needs "network"`)
+		r.want(r.sh(install, "needs", "network"), "added 1 package")
 	})
 }

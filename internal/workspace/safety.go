@@ -106,8 +106,7 @@ func (f *Folder) checkModel(ctx context.Context) ([]string, error) {
 	info := client.Info()
 	provider, _, _ := strings.Cut(info.Name, "/")
 	notes := []string{fmt.Sprintf("%s, with a window of %d tokens. No prompt was sent to it.", info.Name, info.Window)}
-	// Not every server has a list, and one that says so has at least answered.
-	if _, err := models.Offers(ctx, c.Models, provider); err != nil && !strings.Contains(err.Error(), " 404") {
+	if _, err := models.Offers(ctx, c.Models, provider); err != nil {
 		return notes, fmt.Errorf("cannot list the models of %s: %w", provider, err)
 	}
 	return notes, nil
