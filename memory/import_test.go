@@ -69,6 +69,7 @@ func TestARefusedImportChangesNothing(t *testing.T) {
 		{text + "## Shopping\nmilk", event.CodeUsage, `"shopping" is not a kind`},
 		{text + "## fact\n", event.CodeUsage, "needs some text"},
 		{text + "## fact <!-- m_abc -->\nx", event.CodeUsage, "comment must read like"},
+		{"\n", event.CodeUsage, "the file is empty"},
 		{text + text, event.CodeUsage, "a second export"},
 		{"- a bullet\n" + "## fact\nx", event.CodeUsage, "line 1: this text belongs to no record"},
 		{must(charmap.Windows1252.NewEncoder().String(text)), event.CodeUsage, "line 8: the text holds control characters or is not UTF-8"},

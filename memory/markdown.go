@@ -81,6 +81,9 @@ func (s section) errorf(code event.Code, format string, args ...any) error {
 
 // parse reads an export. The scope is empty if the file does not say.
 func parse(text string) (scope Scope, sections []section, err error) {
+	if strings.TrimSpace(text) == "" {
+		return "", nil, event.Errorf(event.CodeUsage, "the file is empty")
+	}
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 	next := func(from int) int {
 		if at := slices.IndexFunc(lines[from:], isHeading); at >= 0 {

@@ -97,7 +97,8 @@ func (e *entry) text(r ref) string {
 		text, _ := json.Marshal(input) // cannot fail: tidy let only UTF-8 in
 		return string(text)
 	}
-	return e.label() + e.Content
+	// A line of the content must not pass for another record, perhaps a verified one.
+	return e.label() + strings.ReplaceAll(e.Content, "\n- [m_", "\n  - [m_")
 }
 
 func (e *entry) label() string {
