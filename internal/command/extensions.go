@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/guidance"
 	"github.com/radian-lsp/radian-lsp/internal/hook"
 	"github.com/radian-lsp/radian-lsp/internal/mcp"
 	"github.com/radian-lsp/radian-lsp/internal/model"
@@ -87,11 +88,7 @@ func showLogin(c *Call, name, address string) {
 
 // brief fits text that another program wrote into a row.
 func (c *Call) brief(text string, most int) string {
-	line := []rune(strings.Join(strings.Fields(c.Folder.Mask().Hide(text)), " "))
-	if len(line) > most {
-		return string(line[:most]) + "…"
-	}
-	return string(line)
+	return guidance.OneLine(c.Folder.Mask().Hide(text), most)
 }
 
 // orUntrusted is what an empty page says.
@@ -131,20 +128,26 @@ func serverRow(c *Call, server mcp.Status) event.Row {
 	if server.Problem != "" {
 		detail += ": " + c.brief(server.Problem, 2000)
 	}
-	row := event.Row{Label: server.Name, Detail: detail}
+	row := event.Row{Label: c.brief(server.Name, 100), Detail: detail}
 	if server.State != mcp.Disabled {
 		row.Actions = []event.Action{{Label: "Restart", Line: "/mcp " + c.Command.Join([]string{"restart", server.Name})}}
 	}
 	return row
 }
 
-func completePrompt(_ context.Context, c *Call, _ string) (candidates []event.Candidate) {
+func prompts(c *Call) (all []mcp.Prompt) {
 	for _, server := range c.Session.Servers() {
-		for _, prompt := range server.Prompts {
-			if c.Args == "" {
-				candidates = append(candidates, event.Candidate{Label: prompt.Name, Insert: prompt.Name, Detail: c.brief(prompt.Syntax()+" "+prompt.Description, 100)})
-			}
-		}
+		all = append(all, server.Prompts...)
+	}
+	return all
+}
+
+func completePrompt(_ context.Context, c *Call, _ string) (candidates []event.Candidate) {
+	if c.Args != "" {
+		return nil
+	}
+	for _, prompt := range prompts(c) {
+		candidates = append(candidates, event.Candidate{Label: prompt.Name, Insert: prompt.Name, Detail: c.brief(prompt.Syntax()+" "+prompt.Description, 100)})
 	}
 	return candidates
 }
@@ -157,11 +160,9 @@ func runPrompt(ctx context.Context, c *Call) (event.Result, error) {
 	if err := c.Session.ReloadServers(ctx); err != nil {
 		return event.Result{}, err
 	}
-	for _, server := range c.Session.Servers() {
-		for _, prompt := range server.Prompts {
-			if prompt.Name == c.Words[0] {
-				return event.Result{}, sendPrompt(ctx, c, prompt)
-			}
+	for _, prompt := range prompts(c) {
+		if prompt.Name == c.Words[0] {
+			return event.Result{}, sendPrompt(ctx, c, prompt)
 		}
 	}
 	return event.Result{}, event.Errorf(event.CodeNotFound, "there is no prompt %q; /mcp lists them", c.Words[0])
@@ -172,10 +173,10 @@ func sendPrompt(ctx context.Context, c *Call, prompt mcp.Prompt) error {
 	if err != nil {
 		return err
 	}
-	m := session.Message{Text: cmp.Or(strings.TrimSpace(text), "See the attachment.")}
 	if strings.TrimSpace(text) == "" && len(images) == 0 {
 		return event.Errorf(event.CodeFailed, "the prompt %s is empty, so nothing was sent", prompt.Name)
 	}
+	m := session.Message{Text: cmp.Or(strings.TrimSpace(text), "See the attachment.")}
 	for _, image := range images {
 		m.Attached = append(m.Attached, model.Part{Kind: model.ImagePart, Image: &image})
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Config says where to look. Its paths have their symlinks resolved, and its
@@ -100,9 +101,12 @@ func (g *Guide) Warnings(touched []string) []string {
 	return warnings
 }
 
-// oneLine folds text onto a single line of at most limit characters.
-func oneLine(text string, limit int) string {
-	line := []rune(strings.Join(strings.Fields(text), " "))
+func blank(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+
+// OneLine folds text onto a single line of at most limit characters, with none
+// that would steer a terminal.
+func OneLine(text string, limit int) string {
+	line := []rune(strings.Join(strings.FieldsFunc(text, blank), " "))
 	if len(line) > limit {
 		return string(line[:limit-1]) + "…"
 	}

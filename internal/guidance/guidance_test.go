@@ -151,6 +151,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"cr":              strings.NewReplacer("\n", "\r").Replace,
 		"blank lines":     func(s string) string { return "\n\n" + s + "\n\n" },
 		"trailing spaces": strings.NewReplacer("---\n", "--- \n", ".md\n", ".md\t\n").Replace,
+		"no-break spaces": strings.NewReplacer(": ", ":\u00A0").Replace,
 		"upper-case keys": strings.NewReplacer("name:", "Name:", "description:", "DESCRIPTION:").Replace,
 		"utf-16": func(s string) string {
 			encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)

@@ -35,7 +35,8 @@ func parsePage(text string) page {
 			p.fields, p.err = parseFields(front.String())
 			return p
 		}
-		front.WriteString(asProse(line))
+		// Text that was copied from a web page has no-break spaces.
+		front.WriteString(asProse(strings.ReplaceAll(line, "\u00A0", " ")))
 	}
 	p.err = errors.New("its front matter has no closing --- line")
 	return p
@@ -67,7 +68,7 @@ func parseFields(front string) (map[string]any, error) {
 		if located, ok := errors.AsType[yaml.Error](err); ok {
 			cause = located.GetMessage()
 		}
-		return nil, fmt.Errorf("its front matter is not valid YAML: %s", oneLine(cause, 200))
+		return nil, fmt.Errorf("its front matter is not valid YAML: %s", OneLine(cause, 200))
 	}
 	fields := make(map[string]any, len(written))
 	for key, value := range written {
@@ -106,7 +107,7 @@ func (p page) identity(name string) (_, description string, err error) {
 		name = written
 	}
 	name = strings.Join(strings.Fields(name), "-")
-	description = oneLine(p.text("description"), maxDescription)
+	description = OneLine(p.text("description"), maxDescription)
 	switch {
 	case p.err != nil:
 		err = p.err

@@ -53,12 +53,12 @@ func (g *Guide) Skill(name string) (Skill, error) {
 			return skills[at], nil
 		}
 	}
-	for _, file := range skipped {
-		if filepath.Base(filepath.Dir(file.Path)) == name || filepath.Base(file.Path) == name+".md" || file.Why == errUntrusted.Error() {
-			return Skill{}, event.Errorf(event.CodeNotFound, "there is no skill %q; %s", name, file)
-		}
+	// A file that did not load has no name to go by, so any may be the one.
+	causes := ""
+	for _, file := range skipped[:min(len(skipped), 5)] {
+		causes += "\n" + file.String()
 	}
-	return Skill{}, event.Errorf(event.CodeNotFound, "there is no skill %q; /skills lists them", name)
+	return Skill{}, event.Errorf(event.CodeNotFound, "there is no skill %q; /skills lists them%s", name, causes)
 }
 
 // A catalog is the outcome of one search for skills. It is not changed afterwards.
@@ -208,7 +208,7 @@ func (s *Skill) fill(p page) (err error) {
 func asCommand(p page) page {
 	first, _, _ := strings.Cut(p.body, "\n")
 	p.fields = map[string]any{
-		"description":              cmp.Or(p.text("description"), oneLine(strings.TrimLeft(first, "# "), 120)),
+		"description":              cmp.Or(p.text("description"), OneLine(strings.TrimLeft(first, "# "), 120)),
 		"disable-model-invocation": p.text("disable-model-invocation"),
 	}
 	return p

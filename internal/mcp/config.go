@@ -36,24 +36,32 @@ const ProjectFile = ".mcp.json"
 func Specs(dir string, configured map[string]settings.MCPServer) map[string]Spec {
 	specs := map[string]Spec{}
 	if dir != "" {
-		var file struct {
-			MCPServers, Servers map[string]jsontext.Value
-		}
-		if err := settings.ReadJSON(filepath.Join(dir, ProjectFile), &file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		entries, err := readEntries(filepath.Join(dir, ProjectFile))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			specs[ProjectFile] = Spec{Fault: err.Error()}
-		} else if err == nil && file.MCPServers == nil && file.Servers == nil {
-			specs[ProjectFile] = Spec{Fault: `it has no "mcpServers" object; put the servers in one`}
 		}
-		for _, entries := range []map[string]jsontext.Value{file.Servers, file.MCPServers} {
-			for name, entry := range entries {
-				specs[name] = parseEntry(entry)
-			}
+		for name, entry := range entries {
+			specs[name] = parseEntry(entry)
 		}
 	}
 	for name, server := range configured {
 		specs[name] = Spec{MCPServer: server}
 	}
 	return specs
+}
+
+func readEntries(path string) (entries map[string]jsontext.Value, err error) {
+	var file map[string]jsontext.Value
+	if err := settings.ReadJSON(path, &file); err != nil || len(file) == 0 {
+		return nil, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(file)) {
+		named := strings.EqualFold(strings.ReplaceAll(key, "_", ""), "mcpServers") || strings.EqualFold(key, "servers")
+		if named && json.Unmarshal(file[key], &entries) == nil {
+			return entries, nil
+		}
+	}
+	return nil, errors.New(`it has no "mcpServers" object; put the servers in one`)
 }
 
 // parseEntry takes the spellings of Claude Code, Qwen Code, Cursor and VS Code.

@@ -44,6 +44,7 @@ func TestProjectFileAsOtherAgentsWriteIt(t *testing.T) {
 		}
 	}
 	holds(t, specsOf(t, "{\n// a comment\n}", nil), ".mcp.json is not valid JSON at line 2")
+	holds(t, len(specsOf(t, "\n", nil))+len(specsOf(t, "{}", nil)), "0")
 	holds(t, specsOf(t, `{"db": {"command": "x"}}`, nil), `no "mcpServers" object`)
 }
 

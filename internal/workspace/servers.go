@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/radian-lsp/radian-lsp/internal/guidance"
 	"github.com/radian-lsp/radian-lsp/internal/mcp"
 	"github.com/radian-lsp/radian-lsp/internal/settings"
 	"github.com/radian-lsp/radian-lsp/internal/tool"
@@ -88,7 +89,7 @@ func (a *Agent) awaitServers(ctx context.Context) {
 	for _, server := range a.Servers() {
 		switch {
 		case server.State == mcp.Failed:
-			a.warn(fmt.Sprintf("The MCP server %s failed: %s", server.Name, server.Problem))
+			a.warn(fmt.Sprintf("The MCP server %s failed: %s", server.Name, guidance.OneLine(server.Problem, 500)))
 		case server.State == mcp.Starting && len(server.Tools) == 0 && ctx.Err() == nil:
 			a.warn(fmt.Sprintf("The MCP server %s is still starting; its tools join a later turn.", server.Name))
 		}
