@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -46,9 +47,12 @@ func pageMarkdown(page []byte, address *url.URL) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", address.Redacted(), err)
 	}
+	if !convertible(document) {
+		return "", fmt.Errorf("%s has tables or nesting too large to convert; download it with shell", address.Redacted())
+	}
 	content := document
 	for node := range document.Descendants() {
-		node.Attr = slices.DeleteFunc(node.Attr, bloatsPage)
+		node.Attr = slices.DeleteFunc(node.Attr, isInlineData)
 		if dom.NodeName(node) == "main" && content == document && strings.TrimSpace(dom.CollectText(node)) != "" {
 			content = node
 		}
@@ -68,14 +72,54 @@ func pageMarkdown(page []byte, address *url.URL) (string, error) {
 	return string(text), err
 }
 
-// bloatsPage is true of inline images, and of cell spans that would make a
-// table of any size out of a few bytes.
-func bloatsPage(attribute html.Attribute) bool {
-	switch attribute.Key {
-	case "src", "href":
-		return strings.HasPrefix(attribute.Val, "data:")
-	case "colspan", "rowspan":
-		return len(attribute.Val) > 2
+func isInlineData(attribute html.Attribute) bool {
+	return (attribute.Key == "src" || attribute.Key == "href") && strings.HasPrefix(attribute.Val, "data:")
+}
+
+// Markdown pads each row to its table's width and repeats each level's indent
+// on every line, so a small page could otherwise become one of any size.
+const (
+	maxPageCells   = 2_000_000
+	maxPageNesting = 24
+)
+
+func convertible(document *html.Node) bool {
+	cells := 0
+	var fits func(node *html.Node, nesting int) bool
+	fits = func(node *html.Node, nesting int) bool {
+		switch dom.NodeName(node) {
+		case "table":
+			cells += tableArea(node)
+			nesting++
+		case "ul", "ol", "blockquote":
+			nesting++
+		}
+		ok := cells <= maxPageCells && nesting <= maxPageNesting
+		for child := node.FirstChild; ok && child != nil; child = child.NextSibling {
+			ok = fits(child, nesting)
+		}
+		return ok
 	}
-	return false
+	return fits(document, 0)
+}
+
+// tableArea estimates the cells of a table once its spans are filled in.
+func tableArea(table *html.Node) int {
+	span := func(cell *html.Node, name string) int {
+		n, _ := strconv.Atoi(dom.GetAttributeOr(cell, name, ""))
+		return min(max(n, 1), maxPageCells)
+	}
+	rows, widest, filled := 0, 0, 0
+	for row := range table.Descendants() {
+		if dom.NodeName(row) != "tr" {
+			continue
+		}
+		width := 0
+		for _, cell := range dom.AllChildElements(row) {
+			width += span(cell, "colspan")
+			filled += span(cell, "colspan") * span(cell, "rowspan")
+		}
+		rows, widest = rows+1, max(widest, width)
+	}
+	return max(rows*widest, filled)
 }
