@@ -55,7 +55,7 @@ func (f *Files) prepareChange(ctx context.Context, call *Call, path string, comp
 		return nil, fmt.Errorf("%s is read-only", t.name)
 	}
 	action := &Action{Title: call.Name + " " + t.name, Locations: t.at(0), Effect: Effect{Writes: t.paths()}}
-	change, refusal := f.plan(ctx, call, t, compose)
+	change, refusal := f.plan(f.onBehalf(ctx), call, t, compose)
 	if refusal == nil {
 		if hunks := files.Diff(change.was.Text, change.text); len(hunks) > 0 {
 			action.Locations = t.at(hunks[0].Line + 1)

@@ -57,7 +57,7 @@ func (f *Files) Reference(ctx context.Context, session Session, path string, fro
 	if to > 0 {
 		span.limit = max(1, to-span.first+1)
 	}
-	return f.read(ctx, &Call{Session: session}, target, span)
+	return f.read(f.onBehalf(ctx), &Call{Session: session}, target, span)
 }
 
 // Unsaved lists the files whose edits are in the editor's buffers alone.
@@ -79,7 +79,7 @@ func (f *Files) Ran(turn string) {
 // yet to see, or that the user has yet to save, stays stale.
 func (f *Files) Refresh(sessionID string, paths ...string) {
 	for _, path := range paths {
-		file, err := f.fs.Load(context.Background(), path)
+		file, err := f.fs.Load(f.onBehalf(context.Background()), path)
 		if err != nil || file.Missing || file.Unsaved || !f.upToDate(path) {
 			continue
 		}
@@ -151,8 +151,13 @@ func (f *Files) guard(t target, run func(context.Context) (Result, error)) func(
 				return Result{}, fmt.Errorf("%s was moved or linked elsewhere while the call waited; call again", t.name)
 			}
 		}
-		return run(files.For(ctx, filepath.Base(f.env.Store)))
+		return run(f.onBehalf(ctx))
 	}
+}
+
+// onBehalf names the session, never a subagent, in the requests that go to the editor.
+func (f *Files) onBehalf(ctx context.Context) context.Context {
+	return files.For(ctx, filepath.Base(f.env.Store))
 }
 
 // absent is the error for a path with nothing at it.

@@ -158,6 +158,8 @@ func TestReadBinary(t *testing.T) {
 	d.check(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 3, 2))))
 	d.put("real.png", picture.String())
 	d.is(d.call("read", "path", "broken.png"), "broken.png is a binary file of 20 bytes.")
+	d.put("half.png", picture.String()[:40])
+	d.says(d.call("read", "path", "half.png"), "a png image of 3×2, which cannot be shown")
 	d.is(d.call("read", "path", "data"), "data is a binary file of 3 bytes.")
 	d.says(d.call("edit", "path", "data", "old_string", "a", "new_string", "c"), "is a binary file of 3 bytes")
 	result, err := d.Reference(t.Context(), fileReader{}, "real.png", 0, 0)

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	_ "image/gif"  // for image.DecodeConfig
+	_ "image/gif"  // for image.Decode
 	_ "image/jpeg" // likewise
 	_ "image/png"  // likewise
 	"io"
@@ -164,6 +164,9 @@ func describeBinary(name string, file *files.NotText) Result {
 	text += fmt.Sprintf(": a %s image of %d×%d", kind, config.Width, config.Height)
 	if file.Size > maxImageBytes || max(config.Width, config.Height) > maxImageSide {
 		return Result{Text: text + fmt.Sprintf(". To view it, scale it to at most %d KiB and %d pixels a side.", maxImageBytes>>10, maxImageSide)}
+	}
+	if _, _, err := image.Decode(bytes.NewReader(file.Data)); err != nil {
+		return Result{Text: fmt.Sprintf("%s, which cannot be shown: %v.", text, err)}
 	}
 	return Result{Text: text + ".", Images: []event.Image{{MIME: "image/" + kind, Data: file.Data}}}
 }
