@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,7 +48,7 @@ func TestEditsLandWhileTheUserTypesInNeovim(t *testing.T) {
 			defer cancel()
 			script, _ := filepath.Abs("testdata/typist.lua")
 			nvim := exec.CommandContext(ctx, program, "--clean", "--headless", "-n", "f.txt", "-S", script)
-			nvim.Dir, nvim.Env = w.Project, append(w.Env, "RADIAN_LSP="+Binary(t, "radian-lsp"), "REPORT="+filepath.Join(w.Root, "report"))
+			nvim.Dir, nvim.Env = w.Project, append(slices.Clip(w.Env), "RADIAN_LSP="+Binary(t, "radian-lsp"), "REPORT="+filepath.Join(w.Root, "report"))
 			if output, err := nvim.CombinedOutput(); err != nil {
 				log, _ := os.ReadFile(filepath.Join(w.Home, ".local/state/nvim/lsp.log"))
 				t.Fatalf("%v\n%s\n%s\nafter %d requests", err, output, log, len(w.Model.Requests()))

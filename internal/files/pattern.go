@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"encoding/binary"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -177,14 +178,16 @@ func (p *Pattern) each(text []byte, scratch *[]byte, found func(index int, line 
 	}
 }
 
-// lowerASCII, unlike bytes.ToLower, keeps every offset.
+// lowerASCII, unlike bytes.ToLower, keeps every offset. It takes eight bytes at
+// a time, because it would otherwise be most of the cost of a search.
 func lowerASCII(buf, text []byte) []byte {
-	buf = slices.Grow(buf[:0], len(text))[:len(text)]
-	for i, b := range text {
-		if b-'A' < 26 {
-			b += 'a' - 'A'
-		}
-		buf[i] = b
+	const each, high = 0x0101010101010101, 0x8080808080808080
+	buf = append(append(buf[:0], text...), "padding"...)
+	for rest := buf; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		fromA, pastZ := word&^high+(0x80-'A')*each, word&^high+(0x7F-'Z')*each
+		capitals := fromA &^ pastZ &^ word & high
+		binary.LittleEndian.PutUint64(rest, word|capitals>>2)
 	}
-	return buf
+	return buf[:len(text)]
 }

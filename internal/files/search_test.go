@@ -244,3 +244,15 @@ func TestAnIgnoredRootIsSearched(t *testing.T) {
 		t.Fatalf("found %q", got)
 	}
 }
+
+func TestLowerASCIITouchesCapitalsAlone(t *testing.T) {
+	text := make([]byte, 256+'B')
+	for i := range text {
+		text[i] = byte(i)
+	}
+	for i, b := range lowerASCII(nil, text) {
+		if want := text[i]; 'A' <= want && want <= 'Z' && b != want+32 || (want < 'A' || want > 'Z') && b != want {
+			t.Errorf("%#x became %#x", want, b)
+		}
+	}
+}

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	blanks     = " \t"
-	whitespace = " \t\r\n"
+	blanks = " \t"
+	// A lone CR is left out, so that a file with such line ends never gets LF.
+	whitespace = " \t\n"
 )
 
 func isSpace(b byte) bool { return strings.IndexByte(whitespace, b) >= 0 }

@@ -48,6 +48,7 @@ func TestEditRefusals(t *testing.T) {
 		{"}\n}\n}\n", "}\n}\n", "", "matches more than once"},
 		{"a b\na  b\n", "a\tb", "c", "with whitespace ignored it matches more than once"},
 		{"prefix = 1\n", "fix  = 1", "c", "old_string is not in it"},
+		{"a\rb\r", "a\nb", "c\nd", "old_string is not in it"},
 		{"a\n", "", "b", "use write for a new file"},
 		{"a\n", "a", "a", "are the same"},
 		{"a\n", "a", secret.Placeholder, "stands for a key"},
