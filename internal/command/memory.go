@@ -120,11 +120,11 @@ func runMemory(ctx context.Context, c *Call) (event.Result, error) {
 }
 
 func memoryUsage() string {
-	text := "usage: /memory"
+	lines := []string{"usage: /memory"}
 	for _, verb := range memoryVerbs {
-		text += "\n       " + verb.usage()
+		lines = append(lines, "       "+verb.usage())
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // parseMemory also returns what it has read of a line that it refuses, for completion.

@@ -86,9 +86,9 @@ func mergeMemory(ctx context.Context, m *memoryCall) (event.Result, error) {
 		return event.Result{}, err
 	}
 	merger, err := m.view.Merge(into, from)
-	text := fmt.Sprintf("Merged %s into %s, with %s.", from, into, counted(merger.Moved, "record"))
+	lines := []string{fmt.Sprintf("Merged %s into %s, with %s.", from, into, counted(merger.Moved, "record"))}
 	for _, c := range merger.Conflicts {
-		text += fmt.Sprintf("\nKey conflict on %q: kept %s, archived %s.", c.Key, c.Kept, c.Archived)
+		lines = append(lines, fmt.Sprintf("Key conflict on %q: kept %s, archived %s.", c.Key, c.Kept, c.Archived))
 	}
-	return report(merger, err, "%s", text)
+	return report(merger, err, "%s", strings.Join(lines, "\n"))
 }

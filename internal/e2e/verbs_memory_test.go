@@ -84,7 +84,7 @@ func (s *scenario) memory(want event.Code, words []string) error {
 		s.print(refusal.Message)
 		return nil
 	} else if want != "" {
-		return fmt.Errorf("got %v, want a refusal with the code %s", err, want)
+		return errors.Join(err, fmt.Errorf("want a refusal with the code %s", want))
 	}
 	return s.take(result, err)
 }
