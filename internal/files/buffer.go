@@ -95,6 +95,10 @@ func advance(from event.Position, text string) event.Position {
 	return from
 }
 
+// maxRanges is where one large range serves the user better than many small
+// ones, each of which the editor stops to apply and report.
+const maxRanges = 2000
+
 // Edits returns the smallest ranges that turn one text into another, so that
 // cursors and marks between them stay put. All ranges refer to before.
 func Edits(before, after string) []Edit {
@@ -114,6 +118,9 @@ func Edits(before, after string) []Edit {
 			old, text = lines[hunk.Line]+old, lines[hunk.Line]+text
 		}
 		edits = append(edits, narrow(hunk.Line, old, text))
+	}
+	if len(edits) > maxRanges {
+		return []Edit{narrow(0, before, after)}
 	}
 	return edits
 }

@@ -138,3 +138,11 @@ func TestRebaseLeavesAClash(t *testing.T) {
 		t.Fatalf("got %q with %d clashes", got, clashes)
 	}
 }
+
+func TestVeryManyChangesBecomeOneRange(t *testing.T) {
+	before, after := strings.Repeat("a\n-\n", maxRanges+1), strings.Repeat("b\n-\n", maxRanges+1)
+	if edits := Edits(before, after); len(edits) != 1 {
+		t.Fatalf("%d ranges", len(edits))
+	}
+	checkEdits(t, before, after)
+}

@@ -12,17 +12,33 @@ import (
 type watch struct {
 	document      *document
 	before, after string
-	want          string // the gist of after
-	landed        bool
-	changed       chan struct{}
+	// want holds the lines of after, and differs one at which the buffer last did.
+	want    []string
+	differs int
+	landed  bool
+	changed chan struct{}
 }
 
 // check runs after each single change, because one notification can bring our
 // edit and the keystrokes that followed it.
 func (w *watch) check(buffer *Buffer) {
-	if w != nil && !w.landed {
-		w.landed = gist(buffer.Text()) == w.want
+	if w == nil || w.landed {
+		return
 	}
+	// Starting at the last difference keeps an edit of many ranges from costing
+	// the length of the file for each.
+	count := max(len(w.want), buffer.Len())
+	for range count {
+		want := ""
+		if w.differs < len(w.want) {
+			want = w.want[w.differs]
+		}
+		if gist(buffer.Line(w.differs)) != gist(want) {
+			return
+		}
+		w.differs = (w.differs + 1) % count
+	}
+	w.landed = gist(buffer.Text()) == gist(w.after)
 }
 
 func (w *watch) wake() {
@@ -42,7 +58,7 @@ func (f *FS) startWatch(file File, text string) (*watch, bool) {
 	if open == nil || open.Document != *file.open || open.buffer.Text() != file.Text {
 		return nil, false
 	}
-	open.watch = &watch{document: open, before: file.Text, after: text, want: gist(text), changed: make(chan struct{}, 1)}
+	open.watch = &watch{document: open, before: file.Text, after: text, want: Lines(text), changed: make(chan struct{}, 1)}
 	return open.watch, true
 }
 
