@@ -23,12 +23,11 @@ import (
 	_ "github.com/radian-lsp/radian-lsp/server"
 )
 
-func init() { sandbox.Main() }
-
 // BenchmarkSandboxStart runs an empty command under our sandbox and under
 // bubblewrap with the same mounts and namespaces, in turns. Our time includes
 // working out the policy, and Landlock and seccomp, which bubblewrap goes without.
 func BenchmarkSandboxStart(b *testing.B) {
+	sandbox.Main()
 	w := e2e.NewWorld(b)
 	for _, name := range []string{"../home/.ssh/id", "../home/.aws/credentials", "../home/.npmrc", "../home/.npm/x", "../home/.cache/go-build/x", ".git/config", ".git/hooks/x"} {
 		w.Write(name, "")

@@ -42,6 +42,14 @@ func reserve(path string) (held placeholder, ok bool) {
 	return held, false
 }
 
+func isPlaceholder(path string, info fs.FileInfo) bool {
+	if info.Mode()&fs.ModeSticky == 0 {
+		return false
+	}
+	entries, err := os.ReadDir(path)
+	return err == nil && len(entries) == 0
+}
+
 // release removes the directory, unless it is still needed or has been filled.
 func (p placeholder) release() {
 	if unix.Flock(int(p.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil {

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const plainMount = unix.MS_NOSUID | unix.MS_NODEV
+
 // furnish sets up fresh namespaces: everything read-only, then a mount for each
 // rule, parents first, and a /proc, terminals, shared memory and a loopback of
 // the command's own.
@@ -26,13 +28,12 @@ func furnish(policy *Policy) error {
 			return fmt.Errorf("make / read-only: %w", err)
 		}
 	}
-	const plain = unix.MS_NOSUID | unix.MS_NODEV
-	if err := unix.Mount("proc", "/proc", "proc", plain|unix.MS_NOEXEC|unix.MS_RDONLY, ""); err != nil {
+	if err := unix.Mount("proc", "/proc", "proc", plainMount|unix.MS_NOEXEC|unix.MS_RDONLY, ""); err != nil {
 		return fmt.Errorf("mount /proc: %w", err)
 	}
 	err = errors.Join(
 		unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666,mode=0620"),
-		unix.Mount("tmpfs", "/dev/shm", "tmpfs", plain, "mode=1777"))
+		unix.Mount("tmpfs", "/dev/shm", "tmpfs", plainMount, "mode=1777"))
 	if err != nil {
 		return fmt.Errorf("mount under /dev: %w", err)
 	}
@@ -46,7 +47,7 @@ func furnish(policy *Policy) error {
 type mount struct {
 	Rule
 	dir bool
-	// tree is a copy of what was at the path, or -1 for a hidden directory.
+	// tree is a copy of what was at the path, or -1 where a new directory covers it.
 	tree int
 	// buried is true if the path lies in a hidden directory, and must be made.
 	buried bool
@@ -67,7 +68,7 @@ func planMounts(policy *Policy) (steps []mount, err error) {
 		if rule.Level == Hidden {
 			source = os.DevNull
 		}
-		if rule.Level != Hidden || !step.dir {
+		if !step.dir || rule.Level == Writable || rule.Level == Readable && !isPlaceholder(rule.Path, info) {
 			flags := unix.OPEN_TREE_CLONE | unix.OPEN_TREE_CLOEXEC | unix.AT_RECURSIVE | unix.AT_SYMLINK_NOFOLLOW
 			if step.tree, err = unix.OpenTree(unix.AT_FDCWD, source, uint(flags)); err == nil && rule.Level != Writable {
 				err = makeReadOnly(step.tree, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE)
@@ -87,7 +88,7 @@ func applyMounts(steps []mount) error {
 			return fmt.Errorf("mount %s: %w", step.Path, err)
 		}
 	}
-	// Hidden directories were writable until now, for the sake of what is buried in them.
+	// The new directories were writable until now, for the sake of what goes in them.
 	for _, step := range steps {
 		if step.tree < 0 {
 			if err := makeReadOnly(unix.AT_FDCWD, step.Path, 0); err != nil {
@@ -105,10 +106,21 @@ func (m mount) apply() error {
 		}
 	}
 	if m.tree < 0 {
-		return unix.Mount("tmpfs", m.Path, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0311")
+		return m.cover()
 	}
 	defer unix.Close(m.tree)
 	return unix.MoveMount(m.tree, "", unix.AT_FDCWD, m.Path, unix.MOVE_MOUNT_F_EMPTY_PATH)
+}
+
+func (m mount) cover() error {
+	if m.Level == Hidden {
+		return unix.Mount("tmpfs", m.Path, "tmpfs", plainMount, "mode=0311")
+	}
+	if err := unix.Mount("tmpfs", m.Path, "tmpfs", plainMount, "mode=0755"); err != nil {
+		return err
+	}
+	// Otherwise `git clean` and `git stash -u` try to remove a placeholder, and fail.
+	return os.WriteFile(filepath.Join(m.Path, ".gitignore"), []byte("*\n"), 0o644)
 }
 
 func makeMountPoint(path string, dir bool) error {

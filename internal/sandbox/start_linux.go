@@ -30,17 +30,19 @@ const (
 	reportStrays  = "strays"
 )
 
-// canSupervise is true once Main has shown that this program knows the part.
-var canSupervise bool
-
-// Main must be the first call of a program that uses [Start]. If this process
-// was started as a supervisor, it does that work and never returns.
-func Main() {
+// A supervisor takes over before main, which spares each command the start-up
+// of the packages that are initialized after this one.
+func init() {
 	if len(os.Args) > 0 && os.Args[0] == supervisorName {
 		unix.Exit(supervise(parseSpec(os.Args[1:])))
 	}
-	canSupervise = true
 }
+
+var canSupervise bool
+
+// Main lets [Start] run this program again as a supervisor. A program that does
+// not call it first has plain process groups, and no sandbox.
+func Main() { canSupervise = true }
 
 // layers is a set of the mechanisms that confine a command.
 type layers byte

@@ -29,6 +29,16 @@ type reading struct {
 // readOnly reports whether the line changes nothing.
 func (r reading) readOnly() bool { return !r.unclear && len(r.acting) == 0 }
 
+// namesRepository reports whether git might be led to another repository, which
+// the model could have made, hooks and all.
+func (r reading) namesRepository() bool {
+	usesGit := slices.ContainsFunc(r.acting, func(command script.Command) bool { return command[0].Text == "git" })
+	return len(r.dirs) > 1 || usesGit && slices.ContainsFunc(r.paths, func(path string) bool {
+		return strings.Contains(path, "file:") || slices.ContainsFunc([]string{"/objects", "/commondir", "/.git", ".git"},
+			func(end string) bool { return path != r.dirs[0] && exists(path+end) })
+	})
+}
+
 // maxDirs bounds the directories that a line with several cd commands is tried in.
 const maxDirs = 8
 
@@ -194,8 +204,7 @@ func (c callCase) missingGrants(r reading, line, needs string, confined bool) (m
 	b := c.bounds()
 	strays := slices.ContainsFunc(r.dirs, func(dir string) bool { return holder(c.folders(), dir) == "" })
 	pries := slices.ContainsFunc(r.paths, func(path string) bool { return !c.readsFreely(b, path) })
-	// Outside the sandbox, another directory may be a repository that the model made, hooks and all.
-	if r.unclear || r.readOnly() || strays || pries || needs == needsHost && len(r.dirs) > 1 {
+	if r.unclear || r.readOnly() || strays || pries || needs == needsHost && r.namesRepository() {
 		return whole
 	}
 	trusted := confined && needs == "" && !slices.ContainsFunc(r.dirs, func(dir string) bool { return !c.env.Trusted(dir) })

@@ -231,6 +231,7 @@ func TestGateAnswers(t *testing.T) {
 	r.wantVerdict("asks", "mcp__a__b", Effect{External: true})
 
 	r.reply = ""
+	r.host("git init -q --bare made.git")
 	r.open(r.dir)
 	r.commands("runs", "git add -A\nnetwork: npm install left-pad 2>&1 | tail\nhost: git push -u origin x\npython3 x.py")
 	r.commands("asks", `
@@ -241,6 +242,8 @@ func TestGateAnswers(t *testing.T) {
 		host: git push; touch x
 		host: git push --receive-pack=./x .
 		host: git push $X
+		host: git push made main
+		host: git push file://`+r.dir+`/made.git main
 		host: cd sub && git push
 		host: GIT_SSH=./x git push
 		host: git push > ~/.bashrc

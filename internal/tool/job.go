@@ -41,7 +41,8 @@ type job struct {
 	settled chan struct{}
 
 	// These belong to Shell.mu.
-	ended bool
+	// A job is gone once its end has been told.
+	ended, gone bool
 	// listeners counts those who will report the end themselves, or want none.
 	listeners int
 }
@@ -57,7 +58,7 @@ func (s *Shell) startJob(session Session, order order) (Result, error) {
 	s.mu.Lock()
 	s.lastJob++
 	j := &job{Job: Job{s.lastJob, headline(order.command), time.Now()}, run: run, settled: make(chan struct{})}
-	if oldest := slices.IndexFunc(s.jobs, func(j *job) bool { return j.ended }); oldest >= 0 && len(s.jobs) >= maxKeptJobs {
+	if oldest := slices.IndexFunc(s.jobs, func(j *job) bool { return j.gone }); oldest >= 0 && len(s.jobs) >= maxKeptJobs {
 		s.jobs = slices.Delete(s.jobs, oldest, oldest+1)
 	}
 	s.jobs = append(s.jobs, j)
@@ -78,6 +79,9 @@ func (s *Shell) settle(j *job, session Session) {
 	if !heard {
 		session.Tell(j.finalReport().Text)
 	}
+	s.mu.Lock()
+	j.gone = true
+	s.mu.Unlock()
 	s.env.Changed()
 }
 
@@ -150,11 +154,11 @@ func (s *Shell) findJob(id string) (*job, error) {
 	return nil, event.Errorf(event.CodeNotFound, "there is no job %q in this session; jobs do not survive a restart", id)
 }
 
-// running returns the jobs that have not settled, oldest first.
+// running returns the jobs that are not gone, oldest first.
 func (s *Shell) running() []*job {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.jobs), func(j *job) bool { return j.ended })
+	return slices.DeleteFunc(slices.Clone(s.jobs), func(j *job) bool { return j.gone })
 }
 
 // Running counts the jobs that run.

@@ -136,12 +136,9 @@ func (how confinement) explainFiles(dir, command, output string) string {
 				return path + ` cannot be written: only the workspace, $TMPDIR and build caches can, without git hooks, git config and agent settings; more takes needs "host"`
 			}
 		}
-		if strings.Contains(lower, "publickey") {
-			return `SSH keys and agents are hidden; using them takes needs "host"`
-		}
 	}
-	if !how.readOnly && strings.Contains(output, "could not read Username") {
-		return `credentials are hidden; using them takes needs "host"`
+	if containsAny(output, "could not read Username", "Permission denied (publickey", "Host key verification failed", "gpg failed to sign") {
+		return `keys, agents and credentials are hidden; using them takes needs "host"`
 	}
 	return ""
 }

@@ -137,6 +137,7 @@ func TestSandboxGitCommit(t *testing.T) {
 	onEachSystem(t, func(r *gateRig) {
 		top := r.dir
 		r.want(r.sh("git init -q && git add . && git commit -qm one && git log --oneline"), "one", "![")
+		r.want(r.sh("touch a && git stash -uq && touch b && git clean -fdq && ls"), "main.go", "!a\n", "!b\n", "!warning", "![")
 		r.put("sub/file", "")
 		r.host("git worktree add -q ../tree; git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib lib")
 		for _, dir := range []string{top + "/sub", r.home + "/tree", top + "/lib"} {
