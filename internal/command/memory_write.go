@@ -80,7 +80,7 @@ func purgeMemory(ctx context.Context, m *memoryCall) (event.Result, error) {
 	if err := m.confirm(ctx, "Erase from disk the text of the forgotten records in %s?", where); err != nil {
 		return event.Result{}, err
 	}
-	count, texts, err := m.view.Purge(m.scope())
+	count, texts, err := m.Folder.PurgeMemory(m.scope())
 	if err != nil {
 		return event.Result{}, err
 	}

@@ -120,6 +120,16 @@ func (a *Agent) SummarizeMemory(ctx context.Context) (memory.Summary, error) {
 	return a.Folder.Memory().Summarize(request)
 }
 
+// PurgeMemory is [memory.View.Purge], and also removes the chat files of editors
+// with no plugin. Those are drawn from the journal, but one that the user saved
+// holds whatever was on show.
+func (f *Folder) PurgeMemory(scope memory.Scope) (records int, texts []string, err error) {
+	if err := os.RemoveAll(filepath.Join(f.Workspace.Home, "chats")); err != nil {
+		return 0, nil, err
+	}
+	return f.Memory().Purge(scope)
+}
+
 // SessionsThatSay returns the ids of the sessions, of any folder, whose files hold any of the texts.
 func (w *Workspace) SessionsThatSay(texts []string) (ids []string, err error) {
 	root := filepath.Join(w.Home, "sessions")
