@@ -21,9 +21,9 @@ import (
 const (
 	exportFormat = 1
 	marker       = "<!-- radian-memory "
-	howToEdit    = `<!-- Change any text, kind or key. To add a record, start it with a heading such as
-"## fact" or "## preference: its key". To archive one, put the word archived after its
-revision. Deleting a record here changes nothing; use /memory forget. -->`
+	howToEdit    = `<!-- Edit any text, kind or key. Add a record under a heading like "## fact"
+or "## lesson: its key". To archive one, write archived after its revision.
+Deleting a record here changes nothing; use /memory forget. -->`
 )
 
 // Export returns one scope, archived records too, as Markdown that Import reads.
