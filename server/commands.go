@@ -10,6 +10,7 @@ import (
 
 	"github.com/radian-lsp/radian-lsp/internal/command"
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/server/plain"
 )
 
 const (
@@ -28,6 +29,9 @@ func (s *server) executeCommand(ctx context.Context, r request) (any, error) {
 	if err := decode(r.params, &params); err != nil {
 		return nil, err
 	}
+	if !s.rich && plain.Serves(params.Command) {
+		return nil, s.plain.Execute(ctx, params.Command, params.Arguments, r.admit)
+	}
 	name := strings.TrimPrefix(params.Command, commandPrefix)
 	entry := command.Find(name)
 	if name == params.Command || (entry == nil && name != inputCommand) {
@@ -43,18 +47,26 @@ func (s *server) executeCommand(ctx context.Context, r request) (any, error) {
 	}
 	to.Admitted = r.leave
 
-	if entry == nil {
-		entry = command.Find(command.Parse(given.Text).Name)
+	line := given.Text
+	if entry != nil {
+		line = "/" + name + " " + given.Args
 	}
-	if entry != nil && entry.Urgent {
-		r.waitBriefly(ctx)
-	} else if err := r.wait(ctx); err != nil {
+	if err := r.admit(ctx, line); err != nil {
 		return nil, err
 	}
-	if name == inputCommand {
-		return s.client.Input(ctx, to, given.Text)
+	if !s.rich {
+		return s.plain.Run(ctx, to, line)
 	}
-	return s.client.Run(ctx, to, name, given.Args)
+	return s.client.Input(ctx, to, line)
+}
+
+// admit waits for the inputs before a line, and only briefly if the line is urgent.
+func (r request) admit(ctx context.Context, line string) error {
+	if entry := command.Find(command.Parse(line).Name); entry != nil && entry.Urgent {
+		r.waitBriefly(ctx)
+		return nil
+	}
+	return r.wait(ctx)
 }
 
 // readArguments takes one object, or plain words. The entry is nil for radian.input.

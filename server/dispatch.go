@@ -90,10 +90,20 @@ func (s *server) requested(ctx context.Context, method string, r request) (any, 
 			return s.complete(ctx, p)
 		})
 	}
+	switch {
+	case s.rich:
+	case method == protocol.MethodTextDocumentCodeAction:
+		return atOnce(ctx, r, s.plain.CodeActions)
+	case method == protocol.MethodTextDocumentCompletion:
+		return atOnce(ctx, r, s.plain.Complete)
+	}
 	return nil, jsonrpc2.NewError(jsonrpc2.MethodNotFound, "unknown method "+method)
 }
 
 func (s *server) notified(method string, params []byte) error {
+	if s.ready.Load() && !s.rich {
+		defer s.plain.Notified(method, params)
+	}
 	switch {
 	case method == protocol.MethodExit && s.shuttingDown.Load():
 		s.exit(nil)
@@ -123,6 +133,16 @@ func inOrder[P any](ctx context.Context, r request, handler func(context.Context
 		return nil, err
 	}
 	if err := r.wait(ctx); err != nil {
+		return nil, err
+	}
+	return handler(ctx, params)
+}
+
+// atOnce runs a handler that neither waits for inputs nor holds them up.
+func atOnce[P any](ctx context.Context, r request, handler func(context.Context, P) (any, error)) (any, error) {
+	r.leave()
+	var params P
+	if err := decode(r.params, &params); err != nil {
 		return nil, err
 	}
 	return handler(ctx, params)

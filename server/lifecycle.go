@@ -12,6 +12,7 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/command"
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/workspace"
+	"github.com/radian-lsp/radian-lsp/server/plain"
 )
 
 // extension is the shape of capabilities.experimental, on both sides.
@@ -46,6 +47,12 @@ func (s *server) initialize(data []byte) (any, error) {
 	s.client = &command.Client{Workspace: s.workspace, Feed: event.NewFeed(), HidesInput: s.rich}
 	s.addFirstFolders(params)
 	s.attachEditor()
+	if !s.rich {
+		s.plain = plain.New(s.ctx, plain.Server{
+			Conn: s.conn, Client: s.client, PathOf: pathOf, Show: s.show,
+			InLine: func(effect func()) { s.inLine(func(*ticket) { effect() }) },
+		}, params)
+	}
 	s.ready.Store(true)
 	go s.relay()
 	if params.ProcessID != nil {
@@ -90,7 +97,7 @@ func (s *server) describe() *protocol.InitializeResult {
 	var ours extension
 	ours.Radian.Version = event.Version
 	experimental, _ := json.Marshal(ours)
-	return &protocol.InitializeResult{
+	result := &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "radian-lsp", Version: protocol.NewOptional(s.options.Version)},
 		Capabilities: protocol.ServerCapabilities{
 			TextDocumentSync: &protocol.TextDocumentSyncOptions{
@@ -103,6 +110,10 @@ func (s *server) describe() *protocol.InitializeResult {
 			Experimental: experimental,
 		},
 	}
+	if !s.rich {
+		s.plain.Describe(&result.Capabilities)
+	}
+	return result
 }
 
 // shutdown ends the sessions now, since an editor may kill a server that is slow to exit.

@@ -16,13 +16,15 @@ func (s *server) relay() {
 		var batch []jsonrpc2.Message
 		for _, e := range s.client.Feed.Next(s.ctx) {
 			switch {
+			case !s.rich:
+				s.plain.Event(e)
 			case e.Ask != nil:
 				// The call that asks is shown before its question.
 				_ = s.stream.send(batch...)
 				batch = nil
 				s.ask(e.Session, *e.Ask)
 			case e.Withdrawn != "" && !s.withdraw(e.Session, e.Withdrawn):
-			case s.rich:
+			default:
 				batch = append(batch, notification(e))
 			}
 		}
@@ -48,7 +50,8 @@ func (s *server) ask(session string, ask event.Ask) {
 	s.asking.Store(questionKey{session, ask.ID}, &cancel)
 	go func() {
 		defer cancel()
-		answer, err := s.put(ctx, session, ask)
+		var answer *event.Answer
+		err := protocol.Call(ctx, s.conn, event.MethodAsk, event.AskParams{Session: session, Ask: ask}, &answer)
 		if !s.asking.CompareAndDelete(questionKey{session, ask.ID}, &cancel) {
 			return
 		}
@@ -69,23 +72,4 @@ func (s *server) withdraw(session, id string) bool {
 		(*cancel.(*context.CancelFunc))()
 	}
 	return found
-}
-
-func (s *server) put(ctx context.Context, session string, ask event.Ask) (answer *event.Answer, err error) {
-	if s.rich {
-		err = protocol.Call(ctx, s.conn, event.MethodAsk, event.AskParams{Session: session, Ask: ask}, &answer)
-		return answer, err
-	}
-	params := protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: ask.Prompt}
-	for _, option := range ask.Options {
-		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: option.Label})
-	}
-	var picked *protocol.MessageActionItem
-	err = protocol.Call(ctx, s.conn, protocol.MethodWindowShowMessageRequest, &params, &picked)
-	for _, option := range ask.Options {
-		if picked != nil && picked.Title == option.Label {
-			return &event.Answer{Selected: []string{option.ID}}, err
-		}
-	}
-	return nil, err
 }

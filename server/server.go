@@ -1,6 +1,7 @@
 // Package server is the LSP front end: the lifecycle, document sync, commands
-// and the radian/* messages. It is the only package that knows LSP types, and it
-// only translates: what a line does is decided by package command.
+// and the radian/* messages. Only it and package plain, its front end for editors
+// with no plugin, know LSP types. It only translates: what a line does is decided
+// by package command.
 package server
 
 import (
@@ -17,6 +18,7 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/command"
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/workspace"
+	"github.com/radian-lsp/radian-lsp/server/plain"
 )
 
 // exitDeadline bounds the wait for sessions and their children to end.
@@ -39,6 +41,8 @@ type server struct {
 	capabilities protocol.ClientCapabilities
 	// rich is true if the client takes the radian/* messages.
 	rich bool
+	// plain serves any other client, and is nil for a rich one.
+	plain *plain.Front
 
 	ready, shuttingDown atomic.Bool
 	line                line
@@ -70,7 +74,12 @@ func (s *server) closeWorkspace() error {
 		return nil
 	}
 	closed := make(chan error, 1)
-	go func() { closed <- s.workspace.Close() }()
+	go func() {
+		if !s.rich {
+			s.plain.Close()
+		}
+		closed <- s.workspace.Close()
+	}()
 	select {
 	case err := <-closed:
 		return err

@@ -1,0 +1,222 @@
+package plain
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/radian-lsp/radian-lsp/internal/command"
+	"github.com/radian-lsp/radian-lsp/internal/event"
+)
+
+// Run runs a line that did not come from a chat file, and shows what comes of it.
+func (f *Front) Run(ctx context.Context, to command.Request, line string) (event.Result, error) {
+	result, err := f.submit(ctx, to, line)
+	if err != nil {
+		// Some editors only log the error of a command.
+		f.complain(err.Error())
+		return result, err
+	}
+	f.with(result.Session, func(c *chat) {
+		if !c.deliver(result.Data) {
+			c.announce(result)
+		}
+		if command.Parse(line).Kind != command.CommandLine && f.can.edit && f.can.showDocument && !c.shown() {
+			c.reveal(chatFile, false)
+		}
+	})
+	return result, nil
+}
+
+// submit gives a line to the question that it answers, or else to the session.
+func (f *Front) submit(ctx context.Context, to command.Request, line string) (event.Result, error) {
+	parsed := command.Parse(line)
+	if parsed.Kind == command.MessageLine && len(to.Attachments) == 0 && strings.TrimSpace(line) != "" {
+		agent, err := f.Client.Session(to)
+		if err != nil {
+			return event.Result{}, err
+		}
+		var q *question
+		f.with(agent.ID(), func(c *chat) { q = c.posed() })
+		if answer, answers := q.reads(line); answers {
+			return event.Result{Session: agent.ID()}, f.answer(agent.ID(), q.ID, answer)
+		}
+	}
+	if parsed.Kind == command.CommandLine {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer f.startTask(brief("/"+parsed.Name), cancel).end()
+	}
+	result, err := f.Client.Input(ctx, to, line)
+	if err != nil && ctx.Err() != nil {
+		err = event.Errorf(event.CodeDeclined, "Cancelled.")
+	}
+	return result, err
+}
+
+// untilAdmitted runs work until it ends or starts to wait. An editor may block
+// on a code action, and then could not answer the question that the work asks.
+func untilAdmitted(work func(admitted func())) {
+	released := make(chan struct{})
+	release := sync.OnceFunc(func() { close(released) })
+	go func() {
+		defer release()
+		work(release)
+	}()
+	<-released
+}
+
+// send sends the draft of a chat file. A draft that is refused stays where it is.
+func (f *Front) send(ctx context.Context, p *pad, place Place) error {
+	c, err := p.bound(ctx)
+	if err != nil {
+		return err
+	}
+	draft := p.claim()
+	if draft.text == "" {
+		return event.Errorf(event.CodeUsage, "there is nothing to send; type below the last heading of the chat file")
+	}
+	if err := place(ctx, draft.text); err != nil {
+		p.release(draft)
+		return err
+	}
+	line := strings.ReplaceAll(draft.text, "\r\n", "\n")
+	untilAdmitted(func(admitted func()) {
+		waited := false
+		spend := sync.OnceFunc(func() {
+			waited = true
+			p.spend(draft)
+			c.echo(line)
+			admitted()
+		})
+		result, err := f.submit(f.ctx, command.Request{Session: c.session, Admitted: spend}, line)
+		if err == nil {
+			spend()
+		} else if !waited {
+			p.release(draft)
+		}
+		f.conclude(c, result, err)
+	})
+	return nil
+}
+
+// echo shows a command's line, which is in no item.
+func (c *chat) echo(line string) {
+	if parsed := command.Parse(line); parsed.Kind == command.CommandLine && parsed.Name != "btw" {
+		c.f.with(c.session, func(c *chat) {
+			if agent := c.agent(); agent != nil {
+				line = agent.Folder.Mask().Hide(line)
+			}
+			c.transcript.speak("You")
+			c.transcript.block(span(strings.TrimSpace(line)))
+		})
+	}
+}
+
+// conclude shows in a chat file what came of a line that was sent from it.
+func (f *Front) conclude(from *chat, result event.Result, err error) {
+	f.with(from.session, func(c *chat) {
+		switch {
+		case err != nil && c.shown():
+			c.say(failedMark, err.Error())
+		case err != nil:
+			f.complain(err.Error())
+		case c.deliver(result.Data):
+		case !c.shown():
+			c.announce(result)
+		case result.Text != "" || result.Data != nil && result.Data.Page != nil:
+			c.transcript.block(c.render(result))
+		}
+	})
+	if err != nil {
+		return
+	}
+	// Code actions in source files go to the chat that was used last.
+	if agent := f.Client.Workspace.Agent(result.Session); agent != nil {
+		agent.MakeCurrent()
+	}
+	if result.Session != from.session {
+		f.with(result.Session, func(c *chat) { c.reveal(chatFile, true) })
+	}
+}
+
+// deliver acts on the data that leads somewhere else, and reports whether that
+// stands for the result's text.
+func (c *chat) deliver(data *event.Data) bool {
+	if data == nil {
+		return false
+	}
+	if data.Compose != "" {
+		c.compose(data.Compose)
+	}
+	if path := data.Document; path != "" {
+		go c.f.showDocument(&protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}, path)
+	}
+	if data.Copy != "" && c.f.can.edit {
+		c.sheets[outputFile].set(strings.TrimSuffix(data.Copy, "\n") + "\n")
+		c.reveal(outputFile, true)
+		return true
+	}
+	return false
+}
+
+// announce shows a result outside the chat file: a line as a message, and more as a document.
+func (c *chat) announce(result event.Result) {
+	long := strings.Contains(strings.TrimSpace(result.Text), "\n") || len(rowsOf(result)) > 0
+	switch {
+	case long && c.f.can.edit && c.f.can.showDocument:
+		c.sheets[outputFile].set(c.render(result) + "\n")
+		c.reveal(outputFile, true)
+	case result.Text != "":
+		c.f.tell(result.Text)
+	}
+}
+
+func rowsOf(result event.Result) []event.Row {
+	if result.Data == nil || result.Data.Page == nil {
+		return nil
+	}
+	return result.Data.Page.Rows
+}
+
+// render is a result as Markdown.
+func (c *chat) render(result event.Result) string {
+	switch text := strings.TrimSpace(result.Text); {
+	case len(rowsOf(result)) > 0:
+		return c.renderPage(*result.Data.Page)
+	case !strings.Contains(text, "\n"):
+		return remark(noticeMark, text)
+	case result.Data != nil && result.Data.Changes != nil:
+		return command.Fence("diff", result.Text)
+	}
+	return command.Fence("text", result.Text)
+}
+
+// renderPage lists a page's rows, and notes their actions for a code action on each line.
+func (c *chat) renderPage(page event.Page) string {
+	lines, acts := []string{"**" + oneLine(page.Title, "") + "**", ""}, false
+	for _, row := range page.Rows {
+		line := "- " + oneLine(row.Label, row.Detail)
+		if row.Current {
+			line += " (current)"
+		}
+		if lines = append(lines, line); len(row.Actions) > 0 {
+			c.rows[line], acts = row.Actions, true
+		}
+	}
+	if acts {
+		lines = append(lines, "", "A code action on a row acts on it.")
+	}
+	if len(page.Tabs) > 0 {
+		tabs := "Pages:"
+		for _, tab := range page.Tabs {
+			tabs += " " + span(tab.Line)
+		}
+		lines = append(lines, "", tabs)
+	}
+	return strings.Join(lines, "\n")
+}
