@@ -146,16 +146,16 @@ func someIDs(ids []string) string {
 }
 
 func memoryCounts(c memory.Counts) string {
-	text := fmt.Sprintf("%d active", c.Active)
+	parts := []string{fmt.Sprintf("%d active", c.Active)}
 	for _, part := range []struct {
 		count int
 		what  string
 	}{{c.Unverified, "of them unverified"}, {c.Agents, "of them for subagents"}, {c.Archived, "archived"}, {c.Unpurged, "forgotten but not purged"}} {
 		if part.count > 0 {
-			text += fmt.Sprintf(", %d %s", part.count, part.what)
+			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.what))
 		}
 	}
-	return text
+	return strings.Join(parts, ", ")
 }
 
 func describeAutomatic(scopes []memory.Scope) string {
