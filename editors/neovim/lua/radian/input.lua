@@ -1,0 +1,130 @@
+-- Sends a line and draws its result. It acts on the result's fields, never on the command's name.
+local blocks = require("radian.blocks")
+local highlights = require("radian.highlights")
+local pages = require("radian.pages")
+local panel = require("radian.panel")
+
+local M = {}
+
+---@param text string
+local function copy(text)
+  vim.fn.setreg('"', text)
+  if vim.fn.has("clipboard") == 1 then
+    vim.fn.setreg("+", text)
+  else
+    vim.notify("No clipboard tool (:help clipboard), so the text is in the unnamed register", vim.log.levels.WARN)
+  end
+end
+
+---@param session radian.Session
+---@param text string
+local function compose(session, text)
+  session.composer:prepend(text)
+  panel.focus(session)
+end
+
+---@param session radian.Session
+---@param result radian.Result
+local function draw(session, result)
+  local data = result.data or {}
+  if data.context then
+    session.transcript:show(blocks.context(data.context, result.text))
+  elseif data.changes and #data.changes > 0 then
+    for _, change in ipairs(data.changes) do
+      session.transcript:show(blocks.change(change, session.folder))
+    end
+  elseif data.page and (#data.page.rows > 0 or not data.page.pick) then
+    pages.show(data.page, function(action, done)
+      if action.edit then
+        compose(session, action.line)
+      else
+        M.send(session, action.line, nil, done)
+      end
+    end)
+  elseif data.copy then
+    local count = #vim.split(data.copy, "\n")
+    session.transcript:notice(("Copied %d line%s."):format(count, count == 1 and "" or "s"))
+  elseif result.text ~= "" then
+    session.transcript:notice(result.text)
+  end
+  if data.theme then
+    highlights.apply(data.theme)
+  end
+  if data.copy then
+    copy(data.copy)
+  end
+  if data.compose then
+    compose(session, data.compose)
+  end
+  if data.document then
+    panel.edit({ path = data.document })
+  end
+end
+
+---@param session radian.Session
+---@param line string
+---@param attachments? radian.Attachment[]
+---@param done? fun(err: radian.Error?)
+function M.send(session, line, attachments, done)
+  done = done or function() end
+  session.transcript:follow()
+  session:when_open(function(failed)
+    if failed then
+      return done(failed)
+    end
+    local asked = session.id
+    session.unanswered = session.unanswered + 1
+    ---@param result radian.Result
+    session:execute("radian.input", { text = line, attachments = attachments }, function(err, result)
+      session.unanswered = session.unanswered - 1
+      if err then
+        session.transcript:notice(err.message, "error")
+        return done(err)
+      end
+      local function finish()
+        draw(session, result)
+        done()
+      end
+      if result.session == asked then
+        finish()
+      else
+        session:open(result.session, finish)
+      end
+    end)
+  end)
+end
+
+---Sends what the composer holds. A message that is refused goes back into it.
+---@param session radian.Session
+function M.submit(session)
+  local line, attachments = session.composer:take()
+  session:save_draft()
+  M.send(session, line, attachments, function(err)
+    -- A mistyped command would only be in the way, and <Up> recalls it.
+    if err and not line:match("^%s*[/!]") then
+      session.composer:prepend(line)
+      vim.iter(attachments):each(function(attachment)
+        session.composer:attach(attachment)
+      end)
+    end
+  end)
+end
+
+---Stops one thing: what runs beside the turn, or else the turn.
+---@param session radian.Session
+---@param what? string One of `state.side`, to stop that and nothing else.
+---@return boolean running Whether there was anything to stop.
+function M.cancel(session, what)
+  local state = session.state or {}
+  local args = what or (state.side or {})[1] or (state.turn and "turn " .. state.turn)
+  if args then
+    session:execute("radian.cancel", { args = args }, function(err)
+      if err then
+        session.transcript:notice(err.message, "error")
+      end
+    end)
+  end
+  return args ~= nil
+end
+
+return M

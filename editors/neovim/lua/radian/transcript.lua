@@ -1,0 +1,351 @@
+-- A buffer of items. Each change rewrites only the rows of one item, so its cost does not depend on
+-- how long the transcript is; Markdown is highlighted when it comes into view.
+local blocks = require("radian.blocks")
+local markdown = require("radian.markdown")
+local view = require("radian.view")
+
+---@class radian.Entry
+---@field block radian.Block
+---@field item? radian.Item
+---@field index integer Its place in `entries`.
+---@field row integer The row of its first line, from 0. The blank line before it, if any, is no entry's.
+---@field settled integer How many of its lines have their final Markdown highlights.
+---@field painted boolean
+
+---@class radian.Transcript
+---@field buf integer
+---@field private folder string
+---@field private entries radian.Entry[] In the buffer's order. The last is always the tail.
+---@field private by_id table<string, radian.Entry>
+---@field private pending string[]
+---@field private tips boolean Whether to say how to start while it is empty.
+local Transcript = {}
+Transcript.__index = Transcript
+
+local by_buffer = {} ---@type table<integer, radian.Transcript>
+
+---@param name "radian"|"btw"
+---@param folder string
+---@return radian.Transcript
+function Transcript.new(name, folder)
+  local buf = view.buffer(("radian://%s/%s"):format(name == "radian" and "transcript" or name, folder))
+  local self = setmetatable({ buf = buf, folder = folder, pending = {}, tips = name == "radian" }, Transcript)
+  by_buffer[buf] = self
+  self:reset({})
+  return self
+end
+
+---@param win integer
+---@param entry radian.Entry
+local function fold(win, entry)
+  if entry.block.fold and vim.wo[win].foldmethod == "manual" then
+    local range = ("%d,%d"):format(entry.row + 1, entry.row + #entry.block.lines)
+    vim.fn.win_execute(win, range .. "fold" .. (entry.block.fold == "open" and "|" .. range .. "foldopen" or ""))
+  end
+end
+
+---Whether a window is at the end, and so should stay there.
+---@param win integer
+---@param last integer
+---@return boolean
+local function follows(win, last)
+  -- The mouse scrolls a window without entering it, and leaves its cursor behind.
+  return vim.fn.line(".", win) == last or (win ~= vim.api.nvim_get_current_win() and vim.fn.line("w$", win) == last)
+end
+
+---@param win integer
+---@param refill? boolean Also scroll back over any empty rows below the text.
+local function go_to_end(win, refill)
+  vim.api.nvim_win_call(win, function()
+    vim.fn.winrestview({ lnum = vim.fn.line("$"), col = 0, topline = refill and 1 or nil })
+    vim.fn.line("w0") -- Scrolls now, as Vim does not for a window that is not current.
+  end)
+end
+
+---Makes a change, keeping at the end the windows that were there.
+---@private
+---@param change fun(windows: integer[])
+---@param shrinks? boolean
+function Transcript:edit(change, shrinks)
+  local windows, last = vim.fn.win_findbuf(self.buf), vim.api.nvim_buf_line_count(self.buf)
+  local following = vim.tbl_filter(function(win)
+    return follows(win, last)
+  end, windows)
+  change(windows)
+  for _, win in ipairs(following) do
+    go_to_end(win, shrinks)
+  end
+end
+
+---Moves the entries from `index` on down by `rows`.
+---@private
+---@param index integer
+---@param rows integer
+function Transcript:shift(index, rows)
+  for i = index, #self.entries do
+    self.entries[i].index, self.entries[i].row = i, self.entries[i].row + rows
+  end
+end
+
+---Inserts new entries before the one at `index`.
+---@private
+---@param index integer
+---@param added { block: radian.Block, item?: radian.Item }[]
+function Transcript:insert(index, added)
+  local before = self.entries[index - 1]
+  local row, lines = before and before.row + #before.block.lines or 0, {}
+  local after = vim.list_slice(self.entries, index)
+  for offset, entry in ipairs(added) do
+    ---@cast entry radian.Entry
+    if before and not (before.block.tight and entry.block.tight) then
+      table.insert(lines, {})
+    end
+    entry.index, entry.row, entry.settled, entry.painted = index + offset - 1, row + #lines, 0, false
+    vim.list_extend(lines, entry.block.lines)
+    self.entries[entry.index], before = entry, entry
+    if entry.item then
+      self.by_id[entry.item.id] = entry
+    end
+  end
+  if index == 1 and #after > 1 and #added > 0 then
+    table.insert(lines, {})
+  end
+  for offset, entry in ipairs(after) do
+    self.entries[index + #added + offset - 1] = entry
+  end
+  self:shift(index + #added, #lines)
+  self:edit(function(windows)
+    view.write(self.buf, row, row, lines)
+    for _, win in ipairs(windows) do
+      for _, entry in ipairs(added) do
+        fold(win, entry --[[@as radian.Entry]])
+      end
+    end
+  end, true)
+  if #after == 1 and index == 1 then
+    self:draw_tail()
+  end
+end
+
+---@private
+---@param entry radian.Entry
+---@param block radian.Block
+function Transcript:replace(entry, block)
+  local count = #entry.block.lines
+  entry.block, entry.settled, entry.painted = block, 0, false
+  self:shift(entry.index + 1, #block.lines - count)
+  self:edit(function(windows)
+    -- Replacing all of a manual fold's lines deletes the fold.
+    view.write(self.buf, entry.row, entry.row + count, block.lines)
+    for _, win in ipairs(windows) do
+      fold(win, entry)
+    end
+  end, true)
+end
+
+---@private
+function Transcript:draw_tail()
+  self:replace(self.entries[#self.entries], blocks.tail(self.pending, self.tips and #self.entries == 1))
+end
+
+---Shows these items and nothing else.
+---@param items radian.Item[]
+function Transcript:reset(items)
+  view.write(self.buf, 0, -1, { {} })
+  self.entries, self.by_id = { { block = { lines = { {} } }, index = 1, row = 0, settled = 0, painted = true } }, {}
+  self:prepend(items)
+  self:follow()
+end
+
+---Puts older items above those on show, leaving the view where it is.
+---@param items radian.Item[]
+function Transcript:prepend(items)
+  local added = {}
+  for _, item in ipairs(items) do
+    if not self.by_id[item.id] and blocks.is_shown(item) then
+      table.insert(added, { block = blocks.item(item), item = item })
+    end
+  end
+  local views, count = {}, vim.api.nvim_buf_line_count(self.buf)
+  for _, win in ipairs(vim.fn.win_findbuf(self.buf)) do
+    views[win] = vim.api.nvim_win_call(win, vim.fn.winsaveview)
+  end
+  self:insert(1, added)
+  local rows = vim.api.nvim_buf_line_count(self.buf) - count
+  for win, saved in pairs(views) do
+    vim.api.nvim_win_call(win, function()
+      vim.fn.winrestview({ lnum = saved.lnum + rows, topline = saved.topline + rows })
+    end)
+  end
+end
+
+---Adds an item, or redraws the one with its id.
+---@param item radian.Item
+function Transcript:put(item)
+  local entry, block = self.by_id[item.id], blocks.item(item)
+  if entry then
+    entry.item = item
+    return self:replace(entry, block)
+  elseif not blocks.is_shown(item) then
+    return
+  end
+  local parent, index = self.by_id[item.parent], #self.entries
+  if parent then
+    index = parent.index + 1
+    while self.entries[index].item and self.entries[index].item.parent == item.parent do
+      index = index + 1
+    end
+  end
+  self:insert(index, { { block = block, item = item } })
+end
+
+---Appends streamed text to an item.
+---@param id string
+---@param text string
+function Transcript:append(id, text)
+  local entry = self.by_id[id]
+  local stream = entry and entry.block.stream
+  if not stream or text == "" then
+    return
+  elseif entry.item.text == "" then
+    return self:put(vim.tbl_extend("force", entry.item, { text = text }))
+  end
+  local lines = entry.block.lines
+  local row = entry.row + #lines - 1
+  local unfinished = vim.api.nvim_buf_get_lines(self.buf, row, row + 1, true)[1]:sub(#stream.indent + 1)
+  local drawn = blocks.text(unfinished .. text, stream.indent, stream.group)
+  lines[#lines] = nil
+  vim.list_extend(lines, drawn)
+  entry.painted = false
+  self:shift(entry.index + 1, #drawn - 1)
+  self:edit(function()
+    view.write(self.buf, row, row + 1, drawn)
+  end)
+end
+
+---Adds a block that is no item, such as a command's result.
+---@param block radian.Block
+function Transcript:show(block)
+  self:insert(#self.entries, { { block = block } })
+end
+
+---@param text string
+---@param status? "error"
+function Transcript:notice(text, status)
+  self:show(blocks.item({ id = "", kind = "notice", status = status or "done", text = text }))
+end
+
+---@param pending string[]
+function Transcript:set_pending(pending)
+  if not vim.deep_equal(pending, self.pending) then
+    self.pending = pending
+    self:draw_tail()
+  end
+end
+
+---Scrolls to the end, from where the view follows the stream.
+function Transcript:follow()
+  for _, win in ipairs(vim.fn.win_findbuf(self.buf)) do
+    go_to_end(win, true)
+  end
+end
+
+---Sets up a window that has begun to show the transcript.
+---@param win integer
+function Transcript:enter(win)
+  view.set(win, { foldcolumn = "1", foldenable = true, foldminlines = 1, foldtext = "", smoothscroll = true })
+  vim.fn.win_execute(win, "normal! zE")
+  for _, entry in ipairs(self.entries) do
+    fold(win, entry)
+  end
+  go_to_end(win, true)
+end
+
+---The last entry that starts at or before a row.
+---@private
+---@param row integer
+---@return radian.Entry
+function Transcript:entry_at(row)
+  local low, high = 1, #self.entries
+  while low < high do
+    local middle = math.ceil((low + high) / 2)
+    if self.entries[middle].row <= row then
+      low = middle
+    else
+      high = middle - 1
+    end
+  end
+  return self.entries[low]
+end
+
+---The place that the cursor points at: a path in the text, or the file of a tool call or a diff.
+---@return radian.Location?
+function Transcript:location()
+  local row = vim.fn.foldclosed(".") > 0 and vim.fn.foldclosed(".") - 1 or vim.fn.line(".") - 1
+  local entry = self:entry_at(row)
+  local line = entry.block.lines[row - entry.row + 1]
+  if not line or line.location then
+    return line and line.location
+  end
+  local name = vim.fn.expand("<cfile>"):gsub("^@", ""):gsub("[.,]+$", "")
+  local path = vim.fs.normalize(name, { expand_env = false })
+  path = vim.fn.isabsolutepath(path) == 1 and path or vim.fs.joinpath(self.folder, path)
+  if vim.fn.filereadable(path) == 1 then
+    return { path = path, line = tonumber(vim.fn.expand("<cWORD>"):match(vim.pesc(name) .. "[:#]L?(%d+)")) }
+  end
+end
+
+---The nearest of the user's messages from a row, that row included.
+---@private
+---@param row integer
+---@param step integer
+---@return radian.Entry?
+function Transcript:message_from(row, step)
+  for index = self:entry_at(row).index, step > 0 and #self.entries or 1, step do
+    local entry = self.entries[index]
+    if entry.item and entry.item.kind == "user" and not entry.item.parent and (entry.row - row) * step >= 0 then
+      return entry
+    end
+  end
+end
+
+---@param step -1|1
+function Transcript:go_to_message(step)
+  local entry = self:message_from(vim.fn.line(".") - 1 + step, step)
+  if entry then
+    vim.cmd("normal! " .. entry.row + 1 .. "G")
+  end
+end
+
+---The id of the user's message at or above the cursor.
+---@return string?
+function Transcript:message_id()
+  local entry = self:message_from(vim.fn.line(".") - 1, -1)
+  return entry and entry.item.id
+end
+
+---Highlights the Markdown between two rows that has changed since it was last in view.
+---@package
+---@param top integer
+---@param bottom integer
+function Transcript:paint(top, bottom)
+  for index = self:entry_at(top).index, self:entry_at(bottom).index do
+    local entry = self.entries[index]
+    if entry.block.markdown and not entry.painted then
+      entry.painted = true
+      local first, last = entry.row + entry.settled, entry.row + #entry.block.lines
+      entry.settled = entry.settled + markdown.paint(self.buf, first, last, entry.item.status == "running")
+    end
+  end
+end
+
+vim.api.nvim_set_decoration_provider(vim.api.nvim_create_namespace("radian.transcript"), {
+  on_win = function(_, _, buf, top, bottom)
+    if by_buffer[buf] then
+      by_buffer[buf]:paint(top, bottom)
+    end
+    return false
+  end,
+})
+
+return Transcript
