@@ -61,16 +61,28 @@ local function draw(session, result)
   end
 end
 
+---Puts a refused message back in the composer. A mistyped command would only be in the way there.
 ---@param session radian.Session
 ---@param line string
 ---@param attachments? radian.Attachment[]
----@param done? fun(err: radian.Error?)
+local function give_back(session, line, attachments)
+  if not line:match("^%s*[/!]") then
+    session.composer:prepend(line)
+    for _, attachment in ipairs(attachments or {}) do
+      session.composer:attach(attachment)
+    end
+  end
+end
+
+---@param session radian.Session
+---@param line string
+---@param attachments? radian.Attachment[]
+---@param done? fun() Called once the result is drawn.
 function M.send(session, line, attachments, done)
-  done = done or function() end
   session.transcript:follow()
   session:when_open(function(failed)
     if failed then
-      return done(failed)
+      return give_back(session, line, attachments)
     end
     local asked = session.id
     session.unanswered = session.unanswered + 1
@@ -79,11 +91,13 @@ function M.send(session, line, attachments, done)
       session.unanswered = session.unanswered - 1
       if err then
         session.transcript:notice(err.message, "error")
-        return done(err)
+        return give_back(session, line, attachments)
       end
       local function finish()
         draw(session, result)
-        done()
+        if done then
+          done()
+        end
       end
       if result.session == asked then
         finish()
@@ -94,20 +108,12 @@ function M.send(session, line, attachments, done)
   end)
 end
 
----Sends what the composer holds. A message that is refused goes back into it.
+---Sends what the composer holds.
 ---@param session radian.Session
 function M.submit(session)
   local line, attachments = session.composer:take()
   session:save_draft()
-  M.send(session, line, attachments, function(err)
-    -- A mistyped command would only be in the way, and <Up> recalls it.
-    if err and not line:match("^%s*[/!]") then
-      session.composer:prepend(line)
-      vim.iter(attachments):each(function(attachment)
-        session.composer:attach(attachment)
-      end)
-    end
-  end)
+  M.send(session, line, attachments)
 end
 
 ---Stops one thing: what runs beside the turn, or else the turn.

@@ -28,7 +28,7 @@ end
 local function dress(win, options)
   view.dress(win, vim.tbl_extend("keep", options, { winfixwidth = true, winfixbuf = true }))
   -- Each window's status line is drawn as a rule; a global one stays the user's.
-  view.set(win, { statusline = vim.o.laststatus < 3 and "%=" or "" })
+  view.set(win, { statusline = vim.o.laststatus < 3 and "%#RadianBorder#%{repeat('─', winwidth(0))}" or "" })
 end
 
 ---Redraws what shows the session's state.

@@ -109,7 +109,7 @@ function M.dress(win, options)
       conceallevel = 2,
       cursorcolumn = false,
       cursorline = false,
-      fillchars = "eob: ,fold: ,foldopen:▾,foldclose:▸,foldsep: ,lastline: ,stl:─,stlnc:─",
+      fillchars = "eob: ,fold: ,foldopen:▾,foldclose:▸,foldsep: ,lastline: ",
       foldcolumn = "0",
       foldmethod = "manual",
       linebreak = true,
@@ -123,8 +123,7 @@ function M.dress(win, options)
       statuscolumn = "",
       winhighlight = "Normal:RadianNormal,NormalNC:RadianNormal,NormalFloat:RadianNormal,EndOfBuffer:RadianNormal,"
         .. "SignColumn:RadianNormal,WinBar:RadianNormal,WinBarNC:RadianNormal,Folded:RadianFolded,"
-        .. "FoldColumn:RadianMuted,FloatBorder:RadianBorder,FloatTitle:RadianTitle,FloatFooter:RadianBorder,"
-        .. "StatusLine:RadianBorder,StatusLineNC:RadianBorder",
+        .. "FoldColumn:RadianMuted,FloatBorder:RadianBorder,FloatTitle:RadianTitle,FloatFooter:RadianBorder",
       wrap = true,
     }, options or {})
   )
