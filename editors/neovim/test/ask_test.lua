@@ -107,7 +107,7 @@ end
 
 T["a key is typed hidden"] = function(world)
   local nvim = world:panel()
-  nvim:press("/login deepseek<CR>")
+  nvim:press("/login scripted<CR>")
   nvim:see("Secret:")
   nvim:press("sk-hidden-0123456789")
   nvim:see("Secret: " .. ("*"):rep(20))

@@ -49,8 +49,11 @@ T["/model is a vim.ui.select"] = function(world)
   nvim:press("/model scripted/other<CR>")
   nvim:expect("require('radian').status():match('scripted/%a+')", "scripted/other")
   nvim:press("/model<CR>")
-  pick(nvim, "scripted/demo")
-  nvim:expect("require('radian').status():match('scripted/%a+')", "scripted/demo")
+  pick(nvim, "list its models")
+  pick(nvim, "scripted/")
+  nvim:wait("the switch", function()
+    return select(2, nvim:screen():gsub("The model is", "")) == 2
+  end)
 end
 
 T["memory is a vim.ui.select, and forgetting asks first"] = function(world)
@@ -133,7 +136,7 @@ end
 
 T["the status line has the model, context use, cost, queue and goal"] = function(world)
   local settings = "../home/.radian/config.toml"
-  world:write(settings, world:read(settings) .. "inputCost = 10.0\n")
+  world:write(settings, world:read(settings) .. "inputPrice = 10.0\n")
   world:script({ say = "One.", usage = { input = 50000 } }, { say = "Two", hold = "a" })
   local nvim =
     world:panel({ init = [[vim.o.laststatus = 3; vim.o.statusline = "[%{%v:lua.require'radian'.status()%}]"]] })

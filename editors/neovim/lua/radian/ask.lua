@@ -24,7 +24,7 @@ local titles = { approval = "Approve", confirm = "Confirm", question = "Question
 ---@return string
 local function key_of(question, index)
   local fixed = question.ask.kind == "approval" or question.ask.kind == "confirm"
-  return fixed and letters[question.ask.options[index].id] or tostring(index)
+  return fixed and letters[question.ask.options[index].id] or (index <= 9 and tostring(index) or " ")
 end
 
 ---@param question radian.Question

@@ -33,7 +33,7 @@ local function draw(session, result)
     for _, change in ipairs(data.changes) do
       session.transcript:show(blocks.change(change, session.folder))
     end
-  elseif data.page and (#data.page.rows > 0 or not data.page.pick) then
+  elseif data.page and (#data.page.rows > 0 or data.page.tabs) then
     pages.show(data.page, function(action, done)
       if action.edit then
         compose(session, action.line)

@@ -155,7 +155,8 @@ end
 ---@param page radian.Page
 ---@param run radian.Run
 function M.show(page, run)
-  if page.pick then
+  -- A list outside the inspector, such as memory's, is for finding a row, which the user's picker does best.
+  if page.pick or (not page.tabs and page.rows[1].actions) then
     return pick(page, run)
   end
   inspect(page, function(action, done)
