@@ -105,6 +105,21 @@ T["L04: the server ends with Neovim, which the panel does not hold open"] = func
   end)
 end
 
+T["the panel survives :bdelete, :only and a second tab page"] = function(world)
+  world:script({ say = "Still here", hold = "a" })
+  local nvim = world:panel({ file = "a.txt" })
+  nvim:press("hello<CR>unsent")
+  nvim:see("Still here")
+  for _, keys in ipairs({ ":bdelete", "<C-w>k:bwipeout", "<C-w>h:only", ":only", ":tabnew" }) do
+    nvim:press("<Esc>" .. keys .. "<CR>")
+    nvim:see_no("Still here")
+    nvim:expect("vim.fn.winnr('$')", 1)
+    nvim:press(":Radian<CR>")
+    nvim:see("Still here")
+    nvim:expect("{ vim.fn.getline(1), vim.fn.winnr('$') }", { "unsent", 3 })
+  end
+end
+
 T["options place the panel and reach the server"] = function(world)
   local nvim = world:nvim({
     init = "require('radian').setup({ side = 'left', width = 50, settings = { model = 'scripted/chosen' } })",

@@ -35,9 +35,9 @@ T["hunks appear in a file that is opened later, and /diff lists them"] = functio
   nvim:press(":Radian go<CR>")
   nvim:see("Removed.")
   nvim:press(":Radian /diff<CR>")
-  nvim:see("▾a.txt  +0 -1")
+  nvim:see("▾ a.txt  +0 -1")
   nvim:press("<Plug>(radian-toggle)<Plug>(radian-hunk-next)")
-  nvim:see("▔ keep\n  gone")
+  nvim:see(":RadianHunk keep|revert\n  gone")
   nvim:press(":RadianHunk revert<CR>")
   nvim:expect(lines, { "keep", "gone" })
 end

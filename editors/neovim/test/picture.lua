@@ -40,6 +40,7 @@ return function(world, nvim, path)
     "--headless",
     "--no-sandbox",
     "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
     "--hide-scrollbars",
     "--force-device-scale-factor=1.5",
     ("--window-size=%d,%d"):format(nvim.width * CELL_WIDTH + 2 * MARGIN, nvim.height * CELL_HEIGHT + 2 * MARGIN),

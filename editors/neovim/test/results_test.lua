@@ -147,7 +147,7 @@ T["the status line has the model, context use, cost, queue and goal"] = function
   nvim:see("Two")
   nvim:press("/queue later<CR>")
   nvim:wait("the status line", function()
-    return nvim:screen():find("%[● working · 1 queued · goal active · scripted/demo · %d+%% · %$0%.50")
+    return nvim:screen():find("%[● working · 1 queued · goal active · scripted/demo · %d+%% context · %$0%.50")
   end)
 end
 

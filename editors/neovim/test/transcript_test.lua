@@ -166,7 +166,7 @@ T["a subagent's work is set in under its call"] = function(world)
   local nvim = world:panel()
   nvim:press("go<CR>")
   nvim:see("All done.")
-  assert(nvim:screen():find("▸  ✓ [Rr]ead"), nvim:screen())
+  assert(nvim:screen():find("▸   ✓ [Rr]ead"), nvim:screen())
 end
 
 return T

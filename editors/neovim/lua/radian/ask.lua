@@ -66,7 +66,7 @@ local function draw_bar(question, win, hidden)
   view.set(win, {
     cursorline = win == vim.api.nvim_get_current_win(),
     winbar = view.bar({
-      { " " .. (titles[question.ask.kind] or "Question"), "RadianWarning" },
+      { "  " .. (titles[question.ask.kind] or "Question"), "RadianWarning" },
       { #queue > 1 and (" 1/%d"):format(#queue) or "" },
       { hidden > 0 and "  ↓ more below" or "", "RadianWarning" },
       { "  " .. hint },

@@ -57,7 +57,7 @@ end
 ---@param session radian.Session
 ---@param piece { status: "running"|"done"|"error"|"cancelled", text: string, question?: string }
 function M.receive(session, piece)
-  if not answer then
+  if not answer or not vim.api.nvim_buf_is_loaded(answer.buf) then
     answer = Transcript.new("btw", session.folder)
     view.mapper(answer.buf)({ "q", "<C-c>" }, "Close", M.close)
     vim.bo[answer.buf].filetype = "radian_btw"

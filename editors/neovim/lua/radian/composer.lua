@@ -16,7 +16,7 @@ Composer.__index = Composer
 ---@param on_change fun()
 ---@return radian.Composer
 function Composer.new(folder, on_change)
-  local buf = view.buffer("radian://composer/" .. folder)
+  local buf = view.buffer("radian://composer/" .. vim.fs.basename(folder))
   local self = setmetatable({ buf = buf, attachments = {}, history = {}, on_change = on_change }, Composer)
   vim.bo[buf].modifiable = true
   vim.bo[buf].undolevels = 1000

@@ -24,6 +24,35 @@ local function current_folder()
   return vim.fs.normalize(repository)
 end
 
+---Makes a session's buffers and opens it, now and whenever the user deletes one of them.
+---@param session radian.Session
+local function furnish(session)
+  session:create_buffers()
+  keys.bind(session)
+  session:open(session.id)
+  local buffers = { session.transcript.buf, session.composer.buf }
+  local group = vim.api.nvim_create_augroup("radian.buffers." .. buffers[1], {})
+  local function on_unload()
+    vim.api.nvim_del_augroup_by_id(group)
+    local typed = session.composer:text()
+    vim.schedule(function()
+      if vim.v.exiting ~= vim.NIL then
+        return
+      elseif panel.session == session then
+        panel.close()
+      end
+      for _, buf in ipairs(buffers) do
+        pcall(vim.api.nvim_buf_delete, buf, { force = true })
+      end
+      furnish(session)
+      session.composer:set(typed)
+    end)
+  end
+  for _, buf in ipairs(buffers) do
+    vim.api.nvim_create_autocmd("BufUnload", { group = group, buffer = buf, callback = on_unload })
+  end
+end
+
 ---The session for the current buffer, opened on first use.
 ---@return radian.Session
 function M.session()
@@ -34,8 +63,7 @@ function M.session()
   if not sessions[folder] then
     server.add_folder(folder)
     sessions[folder] = Session.new(folder, M.on_event)
-    keys.bind(sessions[folder])
-    sessions[folder]:open()
+    furnish(sessions[folder])
   end
   return sessions[folder]
 end

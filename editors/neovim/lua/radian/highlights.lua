@@ -21,6 +21,7 @@ local groups = {
   RadianLink = { link = "Underlined", role = "accent" },
   RadianCode = { link = "String", role = "tool", plain = true },
   RadianCodeBlock = { link = "CursorLine" },
+  RadianBar = { link = "CursorLine", role = "background" },
   RadianBorder = { link = "NonText", role = "muted" },
   RadianFolded = { link = "RadianPlain" },
 }

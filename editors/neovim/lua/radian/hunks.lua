@@ -18,8 +18,9 @@ local drawn = {}
 
 ---@param buf integer
 ---@param hunk radian.Hunk
+---@param hint boolean Whether to say how to review it.
 ---@return integer extmark
-local function draw_hunk(buf, hunk)
+local function draw_hunk(buf, hunk, hint)
   local count, tab = vim.api.nvim_buf_line_count(buf), (" "):rep(vim.bo[buf].tabstop)
   local row = math.max(0, math.min(hunk.line, count) - 1)
   local removed = vim.tbl_map(function(line)
@@ -39,6 +40,9 @@ local function draw_hunk(buf, hunk)
     line_hl_group = added and "RadianAdded" or nil,
     sign_text = added and "▎" or "▔",
     sign_hl_group = added and "RadianSuccess" or "RadianError",
+    virt_text = hint and { { ":RadianHunk keep|revert ", "RadianMuted" } } or nil,
+    virt_text_pos = "eol_right_align",
+    hl_mode = "combine",
     virt_lines = removed,
     virt_lines_above = hunk.line <= count,
   })
@@ -56,8 +60,8 @@ local function draw()
       local buf = documents.find(change.path)
       if buf then
         drawn[buf] = drawn[buf] or {}
-        for _, hunk in ipairs(change.hunks) do
-          drawn[buf][draw_hunk(buf, hunk)] = { session = session, hunk = hunk }
+        for index, hunk in ipairs(change.hunks) do
+          drawn[buf][draw_hunk(buf, hunk, index == 1)] = { session = session, hunk = hunk }
         end
       end
     end

@@ -96,7 +96,7 @@ function M.set_question(buf)
     vim.api.nvim_win_close(win, true)
   elseif buf and not M.window("question") and M.window("transcript") then
     windows.question = vim.api.nvim_open_win(buf, false, { win = windows.transcript, split = "below", height = 2 })
-    dress(windows.question, { foldcolumn = "1", winfixheight = true, conceallevel = 0 })
+    dress(windows.question, { foldcolumn = "2", winfixheight = true, conceallevel = 0 })
   end
   return M.window("question")
 end
@@ -176,6 +176,14 @@ vim.api.nvim_create_autocmd("WinScrolled", {
   end,
 })
 
-vim.api.nvim_create_autocmd({ "WinResized", "TabEnter" }, { group = group, callback = M.refresh })
+vim.api.nvim_create_autocmd({ "WinResized", "TabEnter" }, {
+  group = group,
+  callback = function()
+    if M.window("transcript") then
+      M.session.transcript:refit()
+      M.refresh()
+    end
+  end,
+})
 
 return M

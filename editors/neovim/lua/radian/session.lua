@@ -16,6 +16,7 @@ local DRAFT_DELAY_MS = 300
 ---@field transcript radian.Transcript
 ---@field composer radian.Composer
 ---@field private on_event radian.OnEvent
+---@field private timer uv.uv_timer_t Delays saving the draft.
 ---@field private seq integer
 ---@field private older? string The cursor of the page of history before the first item shown.
 ---@field private opening? { events: { name: string, params: table }[], waiting: fun(err: radian.Error?)[] }
@@ -29,15 +30,19 @@ Session.__index = Session
 ---@return radian.Session
 function Session.new(folder, on_event)
   local self = setmetatable({ folder = folder, on_event = on_event, unanswered = 0, seq = 0, draft = "" }, Session)
-  self.transcript = Transcript.new("radian", folder)
-  local timer = assert(vim.uv.new_timer())
+  self.timer = assert(vim.uv.new_timer())
+  return self
+end
+
+---Gives the session new, empty buffers, which `open` fills.
+function Session:create_buffers()
   local save_draft = vim.schedule_wrap(function()
     self:save_draft()
   end)
-  self.composer = Composer.new(folder, function()
-    timer:start(DRAFT_DELAY_MS, 0, save_draft)
+  self.transcript = Transcript.new("transcript", self.folder)
+  self.composer = Composer.new(self.folder, function()
+    self.timer:start(DRAFT_DELAY_MS, 0, save_draft)
   end)
-  return self
 end
 
 ---Adds the fields that name this session to a request's parameters.
@@ -80,7 +85,7 @@ function Session:open(id, done)
   local function finish(err, opened)
     if self.opening ~= opening then
       return
-    elseif err and id and self.lost and vim.tbl_get(err, "data", "code") == "not_found" then
+    elseif err and id and id == self.id and vim.tbl_get(err, "data", "code") == "not_found" then
       -- A session in which nothing was said does not outlive its server.
       return self:open()
     end

@@ -40,7 +40,7 @@ local function facts(state)
   add(state.queued > 0, state.queued .. " queued", "RadianAccent")
   add(state.goal, ("%s %s"):format(goal.kind, goal.status), "RadianAccent")
   add(true, state.model ~= "" and state.model or "no model")
-  add(state.window > 0, ("%d%%"):format(math.ceil(100 * state.tokens / math.max(state.window, 1))))
+  add(state.window > 0, ("%d%% context"):format(math.ceil(100 * state.tokens / math.max(state.window, 1))))
   add(state.cost > 0, ("$%.2f"):format(math.max(state.cost, 0.01)))
   add(state.jobs > 0, state.jobs .. (state.jobs == 1 and " job" or " jobs"))
   add(state.thinking and state.thinking ~= "off", state.thinking)
@@ -81,7 +81,7 @@ end
 ---@param state? radian.State
 ---@return string
 function M.heading(folder, state)
-  return view.bar({ { " " .. vim.fs.basename(folder), "RadianTitle" }, { "  " .. (state and state.title or "") } })
+  return view.bar({ { "  " .. vim.fs.basename(folder), "RadianTitle" }, { "  " .. (state and state.title or "") } })
     .. "%<"
 end
 

@@ -24,13 +24,19 @@ Transcript.__index = Transcript
 
 local by_buffer = {} ---@type table<integer, radian.Transcript>
 
----@param name "radian"|"btw"
+---@param name "transcript"|"btw"
 ---@param folder string
 ---@return radian.Transcript
 function Transcript.new(name, folder)
-  local buf = view.buffer(("radian://%s/%s"):format(name == "radian" and "transcript" or name, folder))
-  local self = setmetatable({ buf = buf, folder = folder, pending = {}, tips = name == "radian" }, Transcript)
+  local buf = view.buffer(("radian://%s/%s"):format(name, vim.fs.basename(folder)))
+  local self = setmetatable({ buf = buf, folder = folder, pending = {}, tips = name == "transcript" }, Transcript)
   by_buffer[buf] = self
+  vim.api.nvim_create_autocmd("BufUnload", {
+    buffer = buf,
+    callback = function()
+      by_buffer[buf] = nil
+    end,
+  })
   self:reset({})
   return self
 end
@@ -250,10 +256,15 @@ function Transcript:follow()
   end
 end
 
+---Keeps the end in view, and the window full, after a change of size.
+function Transcript:refit()
+  self:edit(function() end, true)
+end
+
 ---Sets up a window that has begun to show the transcript.
 ---@param win integer
 function Transcript:enter(win)
-  view.set(win, { foldcolumn = "1", foldenable = true, foldminlines = 1, foldtext = "", smoothscroll = true })
+  view.set(win, { foldcolumn = "2", foldenable = true, foldminlines = 1, foldtext = "", smoothscroll = true })
   vim.fn.win_execute(win, "normal! zE")
   for _, entry in ipairs(self.entries) do
     fold(win, entry)

@@ -41,7 +41,7 @@ function M.buffer(name)
   vim.bo[buf].modifiable = false
   vim.bo[buf].undolevels = -1
   if name then
-    vim.api.nvim_buf_set_name(buf, name)
+    vim.api.nvim_buf_set_name(buf, vim.fn.bufexists(name) == 1 and name .. "-" .. buf or name)
   end
   return buf
 end
@@ -122,7 +122,7 @@ function M.dress(win, options)
       spell = false,
       statuscolumn = "",
       winhighlight = "Normal:RadianNormal,NormalNC:RadianNormal,NormalFloat:RadianNormal,EndOfBuffer:RadianNormal,"
-        .. "SignColumn:RadianNormal,WinBar:RadianNormal,WinBarNC:RadianNormal,Folded:RadianFolded,"
+        .. "SignColumn:RadianNormal,WinBar:RadianBar,WinBarNC:RadianBar,Folded:RadianFolded,"
         .. "FoldColumn:RadianMuted,FloatBorder:RadianBorder,FloatTitle:RadianTitle,FloatFooter:RadianBorder",
       wrap = true,
     }, options or {})
