@@ -38,6 +38,28 @@ T["no question or side answer steals a keystroke"] = function(world)
   nvim:expect("vim.fn.expand('%:t')", "a.txt")
 end
 
+T["a stream and a question disturb no mode"] = function(world)
+  world:write("a.txt", "alpha\nalpine\n")
+  local nvim = world:nvim({ file = "a.txt" })
+  local mode = "{ vim.fn.mode(1), vim.fn.pumvisible(), vim.fn.getcmdwintype(), vim.fn.getpos('v'), vim.fn.getcurpos() }"
+  for turn, keys in ipairs({ "ggvl", "Goal<C-n>", "q:" }) do
+    local hold = "h" .. turn
+    local calls = { { name = "find", args = { pattern = "*" } }, question(false).calls[1] }
+    world:script({ think = "Hm.\nHm.", say = "Turn " .. turn, hold = hold, calls = calls })
+    nvim:press(":Radian go<CR>")
+    nvim:see("Turn " .. turn)
+    nvim:press(keys)
+    local before = nvim:get(mode)
+    world:release(hold)
+    nvim:see("1  Red")
+    nvim:lua("require('radian').cancel()")
+    nvim:see_no("1  Red")
+    nvim:see_no("working")
+    nvim:expect(mode, before)
+    nvim:press(keys == "q:" and ":quit<CR>" or "<Esc>")
+  end
+end
+
 T["an approval shows the command, and takes a note"] = function(world)
   world:script(call("shell", { command = "touch one\ntouch two" }), { say = "Understood." })
   local nvim = world:panel()
@@ -132,6 +154,9 @@ T["/btw streams into a float, which Esc closes and a bare /btw reopens"] = funct
   nvim:press("i/btw<CR>")
   nvim:see("A mutex is a lock")
   nvim:press("/btw again<CR>")
+  nvim:see("Never ends")
+  nvim:press("/btw a third<CR>")
+  nvim:expect("vim.fn.getbufline('radian://transcript/shop', 1)[1]:find('side question') ~= nil", true)
   nvim:see("Never ends")
   nvim:press("<Esc><Esc>")
   nvim:see_no("Never ends")

@@ -79,6 +79,31 @@ T["L05: an edit lands in an unsaved buffer while the user types, and nothing is 
   assert(world:read("a.txt") == "old\n\n\n", "the user's unsaved text was saved")
 end
 
+T["E01, E02: an edit through a buffer changes no other byte"] = function(world)
+  world:write("a.txt", "\239\187\191old\r\nlast")
+  world:script(read, edit("old", "new\nnewer"), edit("last", "end"), { say = "Edited." })
+  local nvim = world:nvim({ file = "a.txt" })
+  nvim:press(":Radian go<CR>")
+  nvim:see("Edited.")
+  assert(world:read("a.txt") == "\239\187\191new\r\nnewer\r\nend", vim.inspect((world:read("a.txt"))))
+end
+
+T["an edit or a save for an outdated version is refused"] = function(world)
+  world:write("a.txt", "old\n")
+  local nvim = world:panel({ file = "a.txt" })
+  nvim:press("<Esc><C-w>hityped <Esc>")
+  nvim:expect(lines, { "typed old" })
+  local replies = nvim:lua([[
+    local client = vim.lsp.get_clients()[1]
+    local document, at = { uri = vim.uri_from_bufnr(0), version = 0 }, { line = 0, character = 0 }
+    local change = { textDocument = document, edits = { { range = { start = at, ["end"] = at }, newText = "x" } } }
+    local reply = client.handlers["workspace/applyEdit"](nil, { edit = { documentChanges = { change } } }, { client_id = client.id })
+    return { reply.applied, client.handlers["radian/save"](nil, document) == true }
+  ]])
+  assert(vim.deep_equal(replies, { false, false }) and world:read("a.txt") == "old\n", vim.inspect(replies))
+  nvim:expect(lines, { "typed old" })
+end
+
 T["a buffer is reread after a command changes its file"] = function(world)
   world:write("a.txt", "old\n")
   local nvim = world:nvim({ file = "a.txt" })

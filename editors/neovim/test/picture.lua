@@ -42,7 +42,6 @@ return function(world, nvim, path)
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--hide-scrollbars",
-    "--force-device-scale-factor=1.5",
     ("--window-size=%d,%d"):format(nvim.width * CELL_WIDTH + 2 * MARGIN, nvim.height * CELL_HEIGHT + 2 * MARGIN),
     "--screenshot=" .. path,
     "file://" .. world.root .. "/screen.html",

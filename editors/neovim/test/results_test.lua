@@ -94,9 +94,14 @@ T["the inspector draws the server's pages and runs their actions"] = function(wo
   nvim:press("<S-Tab>")
   nvim:expect("vim.fn.search('sleep 600', 'c') > 0", true)
   nvim:press("<CR>")
-  pick(nvim, "kill")
+  pick(nvim, "stop")
+  nvim:see("› /jobs kill 1")
+  nvim:press("<CR>")
   nvim:see_no("1 job")
+  nvim:press("/panel<CR>")
+  nvim:see("r refresh")
   nvim:press("<Esc>")
+  nvim:see_no("r refresh")
   nvim:expect("vim.bo.filetype", "radian_composer")
 end
 
@@ -154,7 +159,7 @@ end
 T["/context is drawn as a bar"] = function(world)
   local nvim = world:panel()
   nvim:press("/context<CR>")
-  nvim:see("█░░░")
+  nvim:see("━───")
 end
 
 return T

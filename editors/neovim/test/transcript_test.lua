@@ -155,6 +155,19 @@ T["older history pages in"] = function(world)
   nvim:expect("vim.fn.searchcount({ pattern = '^› ' }).total", 4)
 end
 
+T["a stale state has the session opened again"] = function(world)
+  world:script({ say = "Kept by the server." })
+  local nvim = world:panel()
+  nvim:press("go<CR>")
+  nvim:see("Kept by the server.")
+  nvim:lua([[
+    local session = require("radian.panel").session
+    session.transcript:reset({})
+    vim.lsp.get_clients()[1].handlers["radian/state"](nil, { session = session.id, seq = 1e9, state = { stale = true } })
+  ]])
+  nvim:expect("vim.list_contains(vim.fn.getbufline('radian://transcript/shop', 1, '$'), 'Kept by the server.')", true)
+end
+
 T["a subagent's work is set in under its call"] = function(world)
   world:write("a.txt", "a\n")
   world:script(

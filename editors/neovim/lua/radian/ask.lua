@@ -59,7 +59,7 @@ end
 local function draw_bar(question, win, hidden)
   local hint = "Enter or :Radian to answer"
   if win == vim.api.nvim_get_current_win() then
-    hint = question.ask.multiple and "Space ticks · Enter sends · q declines" or "q declines"
+    hint = question.ask.multiple and "Space ticks · Enter sends" or "q declines"
   elseif vim.api.nvim_get_current_win() ~= panel.window("composer") then
     hint = ":Radian to answer"
   end
@@ -67,6 +67,7 @@ local function draw_bar(question, win, hidden)
     cursorline = win == vim.api.nvim_get_current_win(),
     winbar = view.bar({
       { "  " .. (titles[question.ask.kind] or "Question"), "RadianWarning" },
+      { question.ask.session ~= panel.session.id and " for another session" or "", "RadianWarning" },
       { #queue > 1 and (" 1/%d"):format(#queue) or "" },
       { hidden > 0 and "  ↓ more below" or "", "RadianWarning" },
       { "  " .. hint },
@@ -231,14 +232,14 @@ local function find(session, id)
   end)
 end
 
----Whether the user has just sent the line that asks, and has typed nothing since.
+---Whether the user has just sent the command that asks, and has typed nothing since.
 ---@param ask radian.Ask
 ---@return boolean
 local function is_expected(ask)
   return not ask.item
     and ask.kind ~= "approval"
     and vim.api.nvim_get_current_win() == panel.window("composer")
-    and panel.session.unanswered > 0
+    and panel.session.commands > 0
     and panel.session.composer:text() == ""
 end
 

@@ -123,8 +123,10 @@ end
 
 function kinds.shell(item)
   local group = item.excluded and "RadianMuted" or "RadianAssistant"
-  local heading =
-    { marks[item.status], { (item.excluded and " !! " or " ! ") .. view.one_line(item.title or ""), item.excluded and group or "RadianTool" } }
+  local heading = {
+    marks[item.status],
+    { (item.excluded and " !! " or " ! ") .. view.one_line(item.title or ""), item.excluded and group or "RadianTool" },
+  }
   local block = headed(item, heading, group)
   block.fold, block.tight = block.fold and "open", false
   return block
@@ -153,7 +155,13 @@ end
 
 function kinds.notice(item)
   local group = item.status == "error" and "RadianError" or "RadianNotice"
-  return { lines = M.text(item.text:gsub("%s+$", ""), "", group), stream = { indent = "", group = group } }
+  local lines = M.text(item.text:gsub("%s+$", ""), "", group)
+  for index, line in ipairs(lines) do
+    -- A table of commands is padded for a terminal. In a narrow panel, colour keeps its columns apart.
+    local usage, summary = line[1][1]:match("^(  [/!@].-)  +(%S.*)$")
+    lines[index] = usage and { { usage, "RadianAccent" }, { "  " .. summary, group } } or line
+  end
+  return { lines = lines, stream = { indent = "", group = group } }
 end
 
 ---A call that changes the plan says nothing that the plan's own item does not.
@@ -209,12 +217,12 @@ function M.context(context, text)
     if category.tokens > 0 then
       local group = groups[#bar % #groups + 1]
       local cells = math.ceil(BAR_CELLS * category.tokens / math.max(context.window, context.total))
-      table.insert(bar, { ("█"):rep(cells), group })
+      table.insert(bar, { ("━"):rep(cells), group })
       vim.list_extend(legend, { { "■ ", group }, { category.name .. "  ", "RadianMuted" } })
       used = used + cells
     end
   end
-  table.insert(bar, { ("░"):rep(BAR_CELLS - used), "RadianMuted" })
+  table.insert(bar, { ("─"):rep(BAR_CELLS - used), "RadianBorder" })
   return { lines = vim.list_extend({ bar, legend }, M.text(text, "", "RadianNotice")) }
 end
 

@@ -28,6 +28,13 @@ function M.close()
   return true
 end
 
+---Closes the float unless its answer is still coming.
+function M.dismiss()
+  if shown and not shown.running then
+    M.close()
+  end
+end
+
 ---@param session radian.Session
 ---@param buf integer
 local function open(session, buf)

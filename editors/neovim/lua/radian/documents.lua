@@ -68,12 +68,13 @@ local function save(_, params)
     return vim.NIL
   end
   -- A formatter on BufWritePre would change the text under the agent, and under a user who is typing.
-  local ignored = vim.o.eventignore
+  local ignored, fixes_end = vim.o.eventignore, vim.bo[buf].fixendofline
+  vim.bo[buf].fixendofline = false
   vim.opt.eventignore:append("BufWritePre")
   local saved = pcall(vim.api.nvim_buf_call, buf, function()
     vim.cmd("silent lockmarks update ++p")
   end)
-  vim.o.eventignore = ignored
+  vim.o.eventignore, vim.bo[buf].fixendofline = ignored, fixes_end
   return saved or vim.NIL
 end
 

@@ -84,11 +84,11 @@ function M.send(session, line, attachments, done)
     if failed then
       return give_back(session, line, attachments)
     end
-    local asked = session.id
-    session.unanswered = session.unanswered + 1
+    local asked, commands = session.id, line:match("^%s*/") and 1 or 0
+    session.commands = session.commands + commands
     ---@param result radian.Result
     session:execute("radian.input", { text = line, attachments = attachments }, function(err, result)
-      session.unanswered = session.unanswered - 1
+      session.commands = session.commands - commands
       if err then
         session.transcript:notice(err.message, "error")
         return give_back(session, line, attachments)

@@ -1,6 +1,7 @@
 -- The keys of the transcript and the composer. All are local to those buffers.
 local ask = require("radian.ask")
 local btw = require("radian.btw")
+local cursor = require("radian.cursor")
 local input = require("radian.input")
 local panel = require("radian.panel")
 local view = require("radian.view")
@@ -49,7 +50,7 @@ local function bind_composer(session)
   local map = view.mapper(composer.buf)
   local function enter()
     if composer:text():match("%S") then
-      btw.close()
+      btw.dismiss()
       input.submit(session)
     else
       ask.focus()
@@ -89,7 +90,7 @@ local function bind_transcript(session)
   local transcript = session.transcript
   local map = view.mapper(transcript.buf)
   map({ "<CR>", "gf" }, "Open the file under the cursor, or toggle the fold", function()
-    local location = transcript:location()
+    local location = cursor.location(transcript)
     if location then
       panel.edit(location)
     elseif vim.fn.foldlevel(".") > 0 then
@@ -98,13 +99,13 @@ local function bind_transcript(session)
   end)
   map("<Tab>", "Toggle the fold", "<Cmd>silent! normal! za<CR>")
   map("[[", "Previous message", function()
-    transcript:go_to_message(-1)
+    cursor.go_to_message(transcript, -1)
   end)
   map("]]", "Next message", function()
-    transcript:go_to_message(1)
+    cursor.go_to_message(transcript, 1)
   end)
   map("R", "Rewind to this message", function()
-    local id = transcript:message_id()
+    local id = cursor.message_id(transcript)
     if id then
       session.composer:prepend("/rewind " .. id .. " ")
       panel.focus(session)

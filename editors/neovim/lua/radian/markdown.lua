@@ -46,6 +46,10 @@ local function highlight(buf, offset, text, tree, lang)
     -- Only delimiters are hidden: a link's address stays in sight.
     local hidden = node:type() == "code_span_delimiter" or node:type() == "emphasis_delimiter"
     if group or hidden then
+      -- A mark that reached into the next row would be cleared with that row.
+      if end_column == 0 and end_row > row then
+        end_row, end_column = end_row - 1, #text
+      end
       vim.api.nvim_buf_set_extmark(buf, namespace, offset + row, column, {
         end_row = offset + end_row,
         end_col = end_column,
@@ -68,8 +72,10 @@ local function shade(buf, offset, node)
   for child in node:iter_children() do
     local row, _, end_row = child:range()
     if child:type() == "fenced_code_block" then
+      local last_row = offset + math.max(row, end_row - 1)
+      vim.api.nvim_buf_set_extmark(buf, namespace, last_row, 0, { line_hl_group = "RadianCodeBlock", strict = false })
       vim.api.nvim_buf_set_extmark(buf, namespace, offset + row, 0, {
-        end_row = offset + end_row,
+        end_row = last_row,
         hl_group = "RadianCodeBlock",
         hl_eol = true,
         priority = 95,

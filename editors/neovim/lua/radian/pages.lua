@@ -117,9 +117,12 @@ end
 ---@return radian.Chunk[]
 local function title_of(page)
   local current = current_tab(page)
-  local title = current and {} or { { " " .. view.one_line(page.title) .. " ", "RadianTitle" } }
+  local title = current and {} or { { " " .. view.one_line(page.title) .. " ", "RadianFloatTitle" } }
   for index, tab in ipairs(page.tabs or {}) do
-    table.insert(title, { " " .. view.one_line(tab.label) .. " ", index == current and "RadianTab" or "RadianBorder" })
+    table.insert(
+      title,
+      { " " .. view.one_line(tab.label) .. " ", index == current and "RadianFloatTitle" or "RadianFloatNote" }
+    )
   end
   return title
 end
@@ -130,7 +133,7 @@ local function inspect(page, run)
   local width, most = math.max(1, math.min(100, vim.o.columns - 8)), math.max(1, vim.o.lines - 10)
   local place = { relative = "editor", row = 3, col = (vim.o.columns - width) / 2 - 1, width = width, height = 1 }
   if not inspector then
-    local buf = view.buffer()
+    local buf = view.buffer("radian://inspector")
     vim.bo[buf].bufhidden = "wipe"
     bind(buf)
     vim.bo[buf].filetype = "radian_inspector"

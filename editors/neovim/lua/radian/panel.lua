@@ -28,7 +28,12 @@ end
 local function dress(win, options)
   view.dress(win, vim.tbl_extend("keep", options, { winfixwidth = true, winfixbuf = true }))
   -- Each window's status line is drawn as a rule; a global one stays the user's.
-  view.set(win, { statusline = vim.o.laststatus < 3 and "%#RadianBorder#%{repeat('─', winwidth(0))}" or "" })
+  if vim.o.laststatus < 3 then
+    view.set(win, {
+      statusline = "%{repeat('─', winwidth(0))}",
+      winhighlight = vim.wo[win].winhighlight .. ",StatusLine:RadianBorder,StatusLineNC:RadianBorder",
+    })
+  end
 end
 
 ---Redraws what shows the session's state.
@@ -165,7 +170,7 @@ vim.api.nvim_create_autocmd("QuitPre", {
   end,
 })
 
-vim.api.nvim_create_autocmd("WinScrolled", {
+vim.api.nvim_create_autocmd({ "WinScrolled", "CursorMoved" }, {
   desc = "Older history pages in at the top",
   group = group,
   callback = function()

@@ -12,7 +12,7 @@ local DRAFT_DELAY_MS = 300
 ---@field folder string
 ---@field id? string
 ---@field state? radian.State Absent until the session is open, and while the server is down.
----@field unanswered integer How many of the user's lines await their result.
+---@field commands integer How many of the user's commands await their result.
 ---@field transcript radian.Transcript
 ---@field composer radian.Composer
 ---@field private on_event radian.OnEvent
@@ -29,7 +29,7 @@ Session.__index = Session
 ---@param on_event radian.OnEvent
 ---@return radian.Session
 function Session.new(folder, on_event)
-  local self = setmetatable({ folder = folder, on_event = on_event, unanswered = 0, seq = 0, draft = "" }, Session)
+  local self = setmetatable({ folder = folder, on_event = on_event, commands = 0, seq = 0, draft = "" }, Session)
   self.timer = assert(vim.uv.new_timer())
   return self
 end

@@ -14,8 +14,8 @@ local view = require("radian.view")
 
 ---@class radian.Transcript
 ---@field buf integer
----@field private folder string
----@field private entries radian.Entry[] In the buffer's order. The last is always the tail.
+---@field folder string
+---@field entries radian.Entry[] In the buffer's order. The last is always the tail.
 ---@field private by_id table<string, radian.Entry>
 ---@field private pending string[]
 ---@field private tips boolean Whether to say how to start while it is empty.
@@ -273,7 +273,6 @@ function Transcript:enter(win)
 end
 
 ---The last entry that starts at or before a row.
----@private
 ---@param row integer
 ---@return radian.Entry
 function Transcript:entry_at(row)
@@ -287,52 +286,6 @@ function Transcript:entry_at(row)
     end
   end
   return self.entries[low]
-end
-
----The place that the cursor points at: a path in the text, or the file of a tool call or a diff.
----@return radian.Location?
-function Transcript:location()
-  local row = vim.fn.foldclosed(".") > 0 and vim.fn.foldclosed(".") - 1 or vim.fn.line(".") - 1
-  local entry = self:entry_at(row)
-  local line = entry.block.lines[row - entry.row + 1]
-  if not line or line.location then
-    return line and line.location
-  end
-  local name = vim.fn.expand("<cfile>"):gsub("^@", ""):gsub("[.,]+$", "")
-  local path = vim.fs.normalize(name, { expand_env = false })
-  path = vim.fn.isabsolutepath(path) == 1 and path or vim.fs.joinpath(self.folder, path)
-  if vim.fn.filereadable(path) == 1 then
-    return { path = path, line = tonumber(vim.fn.expand("<cWORD>"):match(vim.pesc(name) .. "[:#]L?(%d+)")) }
-  end
-end
-
----The nearest of the user's messages from a row, that row included.
----@private
----@param row integer
----@param step integer
----@return radian.Entry?
-function Transcript:message_from(row, step)
-  for index = self:entry_at(row).index, step > 0 and #self.entries or 1, step do
-    local entry = self.entries[index]
-    if entry.item and entry.item.kind == "user" and not entry.item.parent and (entry.row - row) * step >= 0 then
-      return entry
-    end
-  end
-end
-
----@param step -1|1
-function Transcript:go_to_message(step)
-  local entry = self:message_from(vim.fn.line(".") - 1 + step, step)
-  if entry then
-    vim.cmd("normal! " .. entry.row + 1 .. "G")
-  end
-end
-
----The id of the user's message at or above the cursor.
----@return string?
-function Transcript:message_id()
-  local entry = self:message_from(vim.fn.line(".") - 1, -1)
-  return entry and entry.item.id
 end
 
 ---Highlights the Markdown between two rows that has changed since it was last in view.

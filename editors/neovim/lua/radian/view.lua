@@ -33,16 +33,16 @@ function M.bar(chunks)
 end
 
 ---A buffer that is no file, in which a model's text cannot act as a modeline.
----@param name? string
+---@param name string
 ---@return integer
 function M.buffer(name)
   local buf = vim.api.nvim_create_buf(false, true)
   vim.bo[buf].modeline = false
   vim.bo[buf].modifiable = false
   vim.bo[buf].undolevels = -1
-  if name then
-    vim.api.nvim_buf_set_name(buf, vim.fn.bufexists(name) == 1 and name .. "-" .. buf or name)
-  end
+  -- These lines wrap with a hanging indent: list items, a question's options, and the rows of /help.
+  vim.bo[buf].formatlistpat = [=[^\s*\(\d\+\.\|[-*✓✗●○↳›]\)\s\|^\w  \|^  [/!@]]=]
+  vim.api.nvim_buf_set_name(buf, vim.fn.bufexists(name) == 1 and name .. "-" .. buf or name)
   return buf
 end
 
@@ -104,6 +104,7 @@ function M.dress(win, options)
     win,
     vim.tbl_extend("force", {
       breakindent = true,
+      breakindentopt = "list:2",
       colorcolumn = "",
       concealcursor = "nc",
       conceallevel = 2,
@@ -123,7 +124,8 @@ function M.dress(win, options)
       statuscolumn = "",
       winhighlight = "Normal:RadianNormal,NormalNC:RadianNormal,NormalFloat:RadianNormal,EndOfBuffer:RadianNormal,"
         .. "SignColumn:RadianNormal,WinBar:RadianBar,WinBarNC:RadianBar,Folded:RadianFolded,"
-        .. "FoldColumn:RadianMuted,FloatBorder:RadianBorder,FloatTitle:RadianTitle,FloatFooter:RadianBorder",
+        .. "FoldColumn:RadianMuted,FloatBorder:RadianBorder,FloatTitle:RadianFloatTitle,"
+        .. "FloatFooter:RadianFloatNote,CursorLine:RadianBar",
       wrap = true,
     }, options or {})
   )
