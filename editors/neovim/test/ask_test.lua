@@ -128,8 +128,8 @@ T["a question waits while the panel is closed, and goes when its turn is cancell
 end
 
 T["a key is typed hidden"] = function(world)
-  local nvim = world:panel()
-  nvim:press("/login scripted<CR>")
+  local nvim = world:nvim({ file = "a.txt" })
+  nvim:press(":Radian /login scripted<CR>")
   nvim:see("Secret:")
   nvim:press("sk-hidden-0123456789")
   nvim:see("Secret: " .. ("*"):rep(20))
@@ -139,6 +139,21 @@ T["a key is typed hidden"] = function(world)
   end)
   assert(not nvim:shows("sk-hidden"), "the key is on the screen")
   nvim:expect("vim.fn.execute('history all'):find('hidden')", nil)
+end
+
+T["a command's questions follow one another, unless the user has typed on"] = function(world)
+  local nvim = world:panel()
+  nvim:press("/login custom<CR>")
+  nvim:see("Answer:")
+  nvim:press("mine<CR>")
+  nvim:see("Which protocol")
+  nvim:see("q declines")
+  nvim:press("q")
+  nvim:see("nothing was changed")
+  nvim:press("/access full<CR>y")
+  nvim:see("Remove the sandbox")
+  nvim:press("es")
+  nvim:expect("vim.fn.getline(1)", "yes")
 end
 
 T["/btw streams into a float, which Esc closes and a bare /btw reopens"] = function(world)

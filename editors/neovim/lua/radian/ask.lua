@@ -15,9 +15,22 @@ local M = {}
 local queue = {} ---@type radian.Question[]
 local buf ---@type integer?
 local came_from ---@type integer? The window to go back to.
+local hands_off = false -- No key has been typed since the last command or answer.
 
 local letters = { allow = "y", yes = "y", deny = "n", no = "n", always = "a" }
 local titles = { approval = "Approve", confirm = "Confirm", question = "Question", secret = "Secret" }
+
+---Notes that the user has just sent a command or an answer, which a question may follow.
+function M.expect()
+  local namespace = vim.api.nvim_create_namespace("radian.ask")
+  hands_off = true
+  vim.on_key(function(_, typed)
+    if typed ~= "" then
+      hands_off = false
+      vim.on_key(nil, namespace)
+    end
+  end, namespace)
+end
 
 ---@param question radian.Question
 ---@param index integer
@@ -77,8 +90,9 @@ end
 
 ---Takes a question off the queue, and resumes its requests with the answer or the error.
 ---@param question radian.Question
----@param ... any
-local function settle(question, ...)
+---@param answer? radian.Answer|vim.NIL
+---@param err? lsp.ResponseError
+local function settle(question, answer, err)
   local index = vim.iter(ipairs(queue)):find(function(_, queued)
     return queued == question
   end)
@@ -95,8 +109,11 @@ local function settle(question, ...)
     end
   end
   M.draw()
+  if answer then
+    M.expect()
+  end
   for _, request in ipairs(question.requests) do
-    coroutine.resume(request, ...)
+    coroutine.resume(request, answer, err)
   end
 end
 
@@ -232,15 +249,12 @@ local function find(session, id)
   end)
 end
 
----Whether the user has just sent the command that asks, and has typed nothing since.
+---Whether the user is waiting for this very question, and might otherwise type a key into a file.
 ---@param ask radian.Ask
 ---@return boolean
 local function is_expected(ask)
-  return not ask.item
-    and ask.kind ~= "approval"
-    and vim.api.nvim_get_current_win() == panel.window("composer")
-    and panel.session.commands > 0
-    and panel.session.composer:text() == ""
+  local at_rest = vim.fn.mode(true) == "n" or vim.api.nvim_get_current_win() == panel.window("composer")
+  return hands_off and at_rest and not ask.item and ask.kind ~= "approval" and panel.session.commands > 0
 end
 
 ---Handles radian/ask: suspends the request until the user answers.
@@ -255,7 +269,7 @@ function M.await(ask)
   end
   table.insert(queue, { ask = ask, requests = { (coroutine.running()) }, ticked = {} })
   M.draw()
-  if #queue == 1 and is_expected(ask) then
+  if #queue == 1 and panel.window("question") and is_expected(ask) then
     M.focus()
   elseif not panel.window("question") then
     vim.notify("Radian has a question; :Radian shows it", vim.log.levels.WARN)

@@ -89,6 +89,16 @@ local handlers = {
   ["radian/ask"] = function(_, params)
     return ask.await(params)
   end,
+  -- In the message area, a second line would stop the user at a "Press ENTER" prompt.
+  ["window/showMessage"] = function(err, params, context)
+    if not panel.window("transcript") then
+      return vim.lsp.handlers["window/showMessage"](err, params, context)
+    end
+    panel.session.transcript:notice(
+      params.message,
+      params.type == vim.lsp.protocol.MessageType.Error and "error" or nil
+    )
+  end,
   ["radian/withdrawn"] = function(_, params)
     ask.withdraw(params.session, params.id)
   end,

@@ -1,4 +1,5 @@
 -- Sends a line and draws its result. It acts on the result's fields, never on the command's name.
+local ask = require("radian.ask")
 local blocks = require("radian.blocks")
 local highlights = require("radian.highlights")
 local pages = require("radian.pages")
@@ -80,6 +81,7 @@ end
 ---@param done? fun() Called once the result is drawn.
 function M.send(session, line, attachments, done)
   session.transcript:follow()
+  ask.expect()
   session:when_open(function(failed)
     if failed then
       return give_back(session, line, attachments)
