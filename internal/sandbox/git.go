@@ -70,7 +70,10 @@ func (r repository) protect(p *Policy) {
 		p.protect(entry)
 	}
 	if hooks := configValue(r.dir, "hookspath"); hooks != "" {
-		p.protect(pointer(r.top, hooks))
+		if hooks = pointer(r.top, hooks); p.Level(hooks) == Writable && !Within(r.top, hooks) {
+			p.protect(hooks)
+			p.watched = append(p.watched, hooks, filepath.Join(hooks, "*"))
+		}
 	}
 	if r.exists {
 		p.reserved = append(p.reserved, filepath.Join(r.dir, "hooks"))

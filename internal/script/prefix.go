@@ -73,14 +73,14 @@ const (
 // name, past its global flags, behind wrappers such as env, and inside sh -c.
 // It cannot see into a script file.
 func (s Script) Runs(words []string) Certainty {
-	const deepest = 8
-	return s.runs(words, deepest)
+	looks := 64
+	return s.runs(words, &looks)
 }
 
-func (s Script) runs(words []string, depth int) (found Certainty) {
+func (s Script) runs(words []string, looks *int) (found Certainty) {
 	if len(words) == 0 {
 		return Yes
-	} else if s.Err != nil || depth == 0 {
+	} else if s.Err != nil {
 		return Maybe
 	}
 	for _, command := range s.Commands {
@@ -89,16 +89,18 @@ func (s Script) runs(words []string, depth int) (found Certainty) {
 		}
 		starts := 1
 		if among(path.Base(command[0].Text), wrappers) {
-			starts = len(command)
+			const farthest = 64
+			starts = min(len(command), farthest)
 		}
 		for start := range starts {
-			found = max(found, command[start:].runs(words, depth))
+			found = max(found, command[start:].runs(words, looks))
 		}
 	}
 	return found
 }
 
-func (c Command) runs(words []string, depth int) (found Certainty) {
+// runs counts down looks for each text that it parses, since nesting multiplies them.
+func (c Command) runs(words []string, looks *int) (found Certainty) {
 	program, args := path.Base(c[0].Text), c[1:]
 	switch {
 	case program == path.Base(words[0]):
@@ -118,7 +120,10 @@ func (c Command) runs(words []string, depth int) (found Certainty) {
 		return Maybe // it reads its commands from a pipe
 	}
 	for _, text := range texts {
-		found = max(found, Parse(text).runs(words, depth-1))
+		if *looks--; *looks < 0 {
+			return max(found, Maybe)
+		}
+		found = max(found, Parse(text).runs(words, looks))
 	}
 	return found
 }

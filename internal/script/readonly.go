@@ -119,7 +119,12 @@ func Paths(args []string) (paths []string) {
 	if among(args[0], "echo printf true false seq sleep tr date basename dirname which type command") {
 		return nil
 	}
+	const longestPath = 4096
+	splits := among(args[0], "cut sort paste column") // for which / is a delimiter
 	for _, arg := range args[1:] {
+		if len(arg) > longestPath || splits && among(arg, "/ -d/ -t/ -s/") {
+			continue
+		}
 		paths = append(paths, arg)
 		if _, value, attached := strings.Cut(arg, "="); attached && isFlag(arg) {
 			paths = append(paths, value)

@@ -55,6 +55,12 @@ func TestPrefix(t *testing.T) {
 	}
 }
 
+func TestNestingDoesNotMultiplyTheWork(t *testing.T) {
+	if got := Parse(strings.Repeat("env eval ", 2000)).Runs([]string{"rm"}); got != Maybe {
+		t.Errorf("got %v", got)
+	}
+}
+
 // A command that redirects into a file or substitutes another never passes.
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"ls -la | wc", "cat <<E\n$(x)\nE", "git log", "find . -name x", `bash -c "git push"`, "'' ''", "sed -n 1p", "ls # c", "x=1"} {

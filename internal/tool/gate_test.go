@@ -67,6 +67,7 @@ func TestGateCommandsByDefault(t *testing.T) {
 		sed -n '1,20p' main.go
 		find . -name '*.go' -not -path './vendor/*'
 		cat /etc/hosts
+		find . -type d | cut -d/ -f2 | sort | uniq -c
 		go test ./... 2>&1 | tail -20
 		CGO_ENABLED=0 timeout 60 go build ./...
 		npm run test:unit

@@ -88,9 +88,9 @@ func (how confinement) obstacle(path string) string {
 
 // pathsIn picks out the words of a text that look like paths.
 func (how confinement) pathsIn(dir, text string) (paths []string) {
-	const most = 64
+	const most, longest = 64, 4096
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("'\"`‘’:;,=()<>|&", r) }) {
-		if !strings.ContainsAny(strings.TrimRight(word, "."), "/.") || strings.HasPrefix(word, "//") || len(paths) == most {
+		if !strings.ContainsAny(strings.TrimRight(word, "."), "/.") || strings.HasPrefix(word, "//") || len(paths) == most || len(word) > longest {
 			continue
 		}
 		for _, home := range []string{"~/", "$HOME/"} {

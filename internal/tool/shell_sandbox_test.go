@@ -42,6 +42,7 @@ func TestSandboxKeepsWritesInside(t *testing.T) {
 		r.put("../notes.txt", "original")
 		r.host("ln -s ../../outside out; ln -s ../../outside/new dangling")
 		r.want(r.sh("mkdir -p a/b && echo in >a/b/c && mv a/b/c a/c && echo tmp >$TMPDIR/x && cat a/c $TMPDIR/x "+outside), "in\ntmp\noriginal")
+		r.want(r.sh("cat <(echo one) - <<<two >/dev/stdout; echo three | tee /dev/stderr >/dev/null"), "one\ntwo\nthree\n", "![")
 		for _, command := range []string{
 			"echo x >" + outside, "echo x >>~/notes.txt", "echo x >out/file", "echo x >dangling", "rm out/file", "mv out/file .",
 			"ln out/file hard && echo x >hard", "mkdir out/new", `perl -e 'truncate "out/file", 0 or die'`,
@@ -101,10 +102,10 @@ func TestSandboxWhenTheWorkspaceIsTheHome(t *testing.T) {
 
 func TestSandboxProtectsHooksAndSettings(t *testing.T) {
 	onEachSystem(t, func(r *gateRig) {
-		r.host("git init -q --template=")
+		r.host("git init -q --template=; git config core.hooksPath .husky; mkdir .husky")
 		r.put(".claude/settings.json", "{}")
 		config := r.get(".git/config")
-		missing := []string{".git/hooks/pre-commit", ".git/commondir", ".radian/config.toml", ".mcp.json", ".claude/settings.local.json"}
+		missing := []string{".git/hooks/pre-commit", ".git/commondir", ".husky/pre-push", ".radian/config.toml", ".mcp.json", ".claude/settings.local.json"}
 		for _, name := range append(missing, ".git/config", ".claude/settings.json") {
 			r.want(r.sh(fmt.Sprintf("mkdir -p $(dirname %s); echo planted >>%[1]s", name)), "[")
 			r.want(r.call("write", "path", name, "content", "planted"), "is protected")
