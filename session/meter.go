@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/model"
 )
@@ -17,11 +18,19 @@ type Meter struct {
 
 // Usage returns the meter, and the rate windows that the provider last reported.
 func (s *Session) Usage() (meter Meter, limits []model.Limit) {
-	get := func() error { meter, limits = s.Spent, s.limits; return nil }
+	get := func() error { meter, limits = s.Spent, s.limitsOf(s.describe().Model); return nil }
 	if s.try(get) != nil {
 		_ = get() // the owner has ended, so these are final
 	}
 	return meter, limits
+}
+
+// limitsOf returns the rate windows, unless they are another provider's.
+func (s *Session) limitsOf(name string) []model.Limit {
+	if len(s.limits) == 0 || !strings.HasPrefix(name, s.limits[0].Provider+"/") {
+		return nil
+	}
+	return s.limits
 }
 
 // SetLifetime sets the lifetime meter.
@@ -66,8 +75,8 @@ func shortUsage(usage model.Usage, limits []model.Limit) string {
 	if usage.Cost > 0 {
 		text += fmt.Sprintf(", $%.2f", usage.Cost)
 	}
-	if len(limits) > 0 {
-		left := func(l model.Limit) int { return 100 * l.Remaining / max(l.Limit, 1) }
+	if limits = slices.DeleteFunc(slices.Clone(limits), func(l model.Limit) bool { return l.Limit <= 0 }); len(limits) > 0 {
+		left := func(l model.Limit) int { return 100 * l.Remaining / l.Limit }
 		tightest := slices.MinFunc(limits, func(a, b model.Limit) int { return left(a) - left(b) })
 		text += fmt.Sprintf(", %d%% of %s left", left(tightest), tightest.Name)
 	}

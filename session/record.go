@@ -64,9 +64,19 @@ type state struct {
 type Choices struct {
 	Model    string `json:"model,omitzero"`
 	Thinking string `json:"thinking,omitzero"`
+	// Pinned is true from the first turn: an empty Thinking then means none.
+	Pinned bool `json:"pinned,omitzero"`
 	// Window is the preferred context window, in tokens.
 	Window   int  `json:"window,omitzero"`
 	Planning bool `json:"planning,omitzero"`
+}
+
+// Level is the session's thinking level, given the default.
+func (c Choices) Level(otherwise string) string {
+	if c.Pinned || c.Thinking != "" {
+		return c.Thinking
+	}
+	return otherwise
 }
 
 // keptInputs is the length of the input history.

@@ -31,7 +31,7 @@ func (s *Session) equip(ctx context.Context) (*gear, error) {
 	}
 	chosen := s.Choices()
 	g := &gear{Equipment: equipment, cacheKey: s.id}
-	g.Thinking = cmp.Or(chosen.Thinking, g.Thinking)
+	g.Thinking = chosen.Level(g.Thinking)
 	prefix := []string{g.System}
 	for _, t := range g.Tools {
 		g.specs = append(g.specs, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})

@@ -30,9 +30,9 @@ func (s *Session) State() event.State { return read(s, s.describe) }
 func (s *Session) describe() event.State {
 	state := event.State{
 		Status: event.Idle, Turns: s.Turns, Outcome: s.Outcome, Turn: s.Turn, Folder: s.folder, Title: s.title,
-		Model: s.Chosen.Model, Thinking: s.Chosen.Thinking, Planning: s.Chosen.Planning,
+		Model: s.Chosen.Model, Planning: s.Chosen.Planning,
 		Auto: s.mode.Auto, Access: string(s.mode.Access), Tokens: s.tokens, Window: s.window,
-		Cost: s.Spent.Session.Cost, Usage: shortUsage(s.Spent.Session, s.limits), Goal: s.describeDrive(),
+		Cost: s.Spent.Session.Cost, Goal: s.describeDrive(),
 	}
 	switch {
 	case len(s.questions) > 0:
@@ -54,6 +54,7 @@ func (s *Session) describe() event.State {
 		}
 	}
 	s.host.Describe(&state)
+	state.Thinking, state.Usage = s.Chosen.Level(state.Thinking), shortUsage(s.Spent.Session, s.limitsOf(state.Model))
 	return state
 }
 

@@ -197,12 +197,9 @@ func completeLevel(ctx context.Context, c *Call, typed string) []event.Candidate
 
 func showUsage(_ context.Context, c *Call) (event.Result, error) {
 	meter, limits := c.Session.Usage()
-	provider, _, _ := strings.Cut(c.Session.State().Model, "/")
 	var windows [][]string
 	for _, limit := range limits {
-		if limit.Provider == provider {
-			windows = append(windows, []string{provider + " " + limit.Name, describeLimit(limit)})
-		}
+		windows = append(windows, []string{limit.Provider + " " + limit.Name, describeLimit(limit)})
 	}
 	text := cmp.Or(columns(windows), "The provider has reported no rate limits.") + "\n" +
 		columns([][]string{describeUsage("Session", meter.Session), describeUsage("Lifetime", meter.Lifetime)})

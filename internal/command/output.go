@@ -4,9 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 )
@@ -72,9 +71,9 @@ func copyAnswer(_ context.Context, c *Call) (event.Result, error) {
 
 func lastCodeBlock(markdown string) (code string) {
 	source := []byte(markdown)
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
-		if block, ok := node.(*ast.FencedCodeBlock); ok {
-			code = strings.TrimSuffix(string(block.Lines().Value(source)), "\n")
+	_ = ast.Walk(parser.New().Parse(source), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
+		if block, ok := node.(*ast.CodeBlock); ok && block.CodeBlockKind == ast.CodeBlockKindFenced {
+			code = strings.TrimSuffix(block.Value.Str(source), "\n")
 		}
 		return ast.WalkContinue, nil
 	})

@@ -52,6 +52,9 @@ func (f *Folder) start(s *session.Session, resumed bool) (*Agent, error) {
 	if closed {
 		return nil, errors.Join(session.ErrClosed, a.End())
 	}
+	if !w.Headless {
+		go a.loadExtensions(false) // so that MCP servers start while the user types
+	}
 	if w.Auto {
 		s.SetAuto(true)
 	}

@@ -134,7 +134,7 @@ func (h host) Patience(kind event.AskKind) time.Duration {
 
 func (h host) Describe(state *event.State) {
 	c := h.Folder.configuration()
-	state.Model, state.Thinking = cmp.Or(state.Model, c.model), cmp.Or(state.Thinking, c.thinking)
+	state.Model, state.Thinking = cmp.Or(state.Model, c.model), c.thinking
 	state.Access = cmp.Or(state.Access, string(c.Access))
 	state.Current = h.Folder.current.Load() == h.Agent
 	state.Jobs, state.Changes = h.Shell.Running(), int(h.changes.Load())

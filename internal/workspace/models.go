@@ -14,7 +14,7 @@ import (
 // that a choice in another session does not move them.
 func (a *Agent) pinModel(c *configuration) error {
 	return a.Choose(func(chosen *session.Choices) {
-		chosen.Model, chosen.Thinking = cmp.Or(chosen.Model, c.model), cmp.Or(chosen.Thinking, c.thinking)
+		chosen.Model, chosen.Thinking, chosen.Pinned = cmp.Or(chosen.Model, c.model), chosen.Level(c.thinking), true
 	})
 }
 

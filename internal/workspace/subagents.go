@@ -69,9 +69,9 @@ func (h host) Delegate(_ context.Context, name string) (session.Host, bool, erro
 	return nil, false, fmt.Errorf("there is no agent named %q; leave name out, or use one of: %s", name, strings.Join(names, ", "))
 }
 
-// allowed keeps the tools that the role lists, or all if it lists none.
+// allowed keeps the tools that the role lists, or all if it has no list.
 func (h host) allowed(tools []tool.Tool) []tool.Tool {
-	if len(h.role.Tools) == 0 {
+	if h.role.Tools == nil {
 		return tools
 	}
 	return slices.DeleteFunc(tools, func(t tool.Tool) bool { return !slices.Contains(h.role.Tools, t.Name) })
