@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/workspace"
@@ -57,10 +58,10 @@ func (s *server) draft(_ context.Context, params event.TextParams) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	if !wasOpen {
-		defer agent.End()
+	if err = agent.SetDraft(params.Text); !wasOpen {
+		err = errors.Join(err, agent.End())
 	}
-	return nil, agent.SetDraft(params.Text)
+	return nil, err
 }
 
 func (s *server) close(_ context.Context, target event.Target) (any, error) {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -63,6 +64,26 @@ func (s *Session) cancelCompaction() {
 	} else {
 		s.compaction, s.dirty = nil, true
 	}
+}
+
+// makeRoom compacts before a request that would fill the window, and reports
+// whether it tried. A failure is shown on its item, and the turn goes on while
+// its requests still fit.
+func (t *turn) makeRoom(ctx context.Context, next composed) bool {
+	if next.tokens <= t.gear.threshold() || t.stuck {
+		return false
+	}
+	least := 1
+	if worth := t.gear.window / 10; t.crowded || next.fixed > t.gear.threshold()-worth {
+		// The room is taken by what must stay, so a small gain would not last.
+		least = worth
+	}
+	err := t.squeeze(ctx, least)
+	if errors.Is(err, errNothingToCompact) {
+		return false
+	}
+	t.stuck = err != nil
+	return true
 }
 
 // squeeze compacts in mid-turn, if at least this much weight would be summarised.
@@ -180,7 +201,8 @@ func (s *Session) replace(j job, cut int, it event.Item) error {
 	after := before - old.view.weightFrom(0) + next.Conversation.view.weightFrom(0)
 
 	it.Status = event.Done
-	it.Title = fmt.Sprintf("Compacted from %s to %s tokens", Count(s.Reported.estimate(before)), Count(s.Reported.estimate(after)))
+	next.Reported.Replaced = true
+	it.Title = fmt.Sprintf("Compacted from %s to %s tokens", Count(s.Reported.estimate(before)), Count(next.Reported.estimate(after)))
 	next.Compactions++
 	next.Transcript = slices.Clone(s.Transcript[max(0, len(s.Transcript)-carriedItems):])
 	next.list(item{Item: it})

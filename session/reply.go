@@ -144,7 +144,9 @@ func (t *turn) accept(a answer, reply model.Reply, weight int) (r record, calls 
 	}
 	message := reply.Message.WithParts(parts)
 	r.Items = append(a.reasoning.item(event.Done, reasoningOf(message)), a.text.item(event.Done, message.Text())...)
-	r.Reported = report{Tokens: reply.Usage.Input, Weight: weight}
+	if reply.Usage.Input > 0 {
+		r.Reported = report{Tokens: reply.Usage.Input, Weight: weight}
+	}
 
 	e := &entry{Message: message}
 	for i := range parts {

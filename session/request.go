@@ -70,12 +70,15 @@ func (g *gear) threshold() int { return g.window - min(g.window/5, 40_000) }
 type composed struct {
 	*model.Request
 	weight, tokens int
+	// fixed is the part of tokens that no compaction can free.
+	fixed int
 }
 
 // compose appends what has come up since the last request, and returns the next.
 func (t *turn) compose(ctx context.Context) (next composed, err error) {
 	s, c := t.s, &t.s.Conversation
-	if err := s.afford(); err != nil {
+	// A cancel may have left calls open, and nothing may come between them and their results.
+	if err := cmp.Or(ctx.Err(), s.afford()); err != nil {
 		return next, err
 	}
 	var moment Moment
@@ -96,6 +99,7 @@ func (t *turn) compose(ctx context.Context) (next composed, err error) {
 		}
 		next.Request, next.weight = c.request(s.host, t.gear)
 		next.tokens = s.Reported.estimate(next.weight)
+		next.fixed = s.Reported.scale(next.weight - c.view.weightFrom(0))
 		s.tokens, s.window = next.tokens, t.gear.window
 		c.view.sent = len(c.Entries)
 		return cmp.Or(ctx.Err(), s.flush())

@@ -47,19 +47,25 @@ func weighMessage(message *model.Message) int {
 type report struct {
 	Tokens int `json:"tokens,omitzero"`
 	Weight int `json:"weight,omitzero"`
+	// Replaced is true once a compaction has replaced the text that was counted.
+	Replaced bool `json:"replaced,omitzero"`
+}
+
+// scale turns a weight into tokens.
+func (r report) scale(weight int) int {
+	if r.Tokens == 0 || r.Weight == 0 {
+		return weight
+	}
+	// Tokenizers differ by less than this. A report beyond it says little about other text.
+	return int(float64(weight) * min(max(float64(r.Tokens)/float64(r.Weight), 0.5), 2.5))
 }
 
 // estimate is the size in tokens of a request of this weight.
 func (r report) estimate(weight int) int {
-	if r.Tokens == 0 || r.Weight == 0 {
-		return weight
+	if r.Replaced || weight < r.Weight {
+		return r.scale(weight)
 	}
-	// Tokenizers differ by less than this. A report beyond it says little about new text.
-	ratio := min(max(float64(r.Tokens)/float64(r.Weight), 0.5), 2.5)
-	if weight < r.Weight {
-		return min(r.Tokens, int(float64(weight)*ratio))
-	}
-	return r.Tokens + int(float64(weight-r.Weight)*ratio)
+	return r.Tokens + r.scale(weight-r.Weight)
 }
 
 // Context estimates the next request by category.
@@ -86,10 +92,28 @@ func (s *Session) Context(ctx context.Context) (size event.Context, err error) {
 			size.Categories = addTo(size.Categories, cmp.Or(note.Category, "system"), weigh(c.notesText(s.host, []Note{note})))
 		}
 		size.Categories = addTo(size.Categories, "conversation", talk)
-		scale(size.Categories, size.Total)
+		apportion(size.Categories, size.Total)
 	})
 	return size, err
 }
+
+// Fits refuses a message that no compaction could make room for. Once in the
+// conversation, it would fail its turn and then cost a long summary.
+func (s *Session) Fits(ctx context.Context, m Message) error {
+	weight := weighMessage(&model.Message{Parts: append(model.Say(model.User, m.Text).Parts, m.Attached...)})
+	if weight < LeastWindow {
+		return nil
+	}
+	// The turn reports a model that cannot be opened.
+	if limit, err := s.ModelWindow(ctx); err == nil && weight > limit {
+		return event.Errorf(event.CodeTooLarge, "the message has about %s tokens, and the model's window is %s; send less, or name the file without @ so that it is read in parts",
+			Count(weight), Count(limit))
+	}
+	return nil
+}
+
+// LeastWindow leaves room for the system text, the tools and some work.
+const LeastWindow = 4000
 
 // ModelWindow is the limit of the session's model, whatever window is preferred.
 func (s *Session) ModelWindow(ctx context.Context) (int, error) {
@@ -109,8 +133,8 @@ func addTo(categories []event.Category, name string, weight int) []event.Categor
 	return categories
 }
 
-// scale turns weights into shares that add up to total.
-func scale(categories []event.Category, total int) {
+// apportion turns weights into shares that add up to total.
+func apportion(categories []event.Category, total int) {
 	weight := 0
 	for _, c := range categories {
 		weight += c.Tokens

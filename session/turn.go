@@ -23,8 +23,8 @@ type turn struct {
 	requests int
 	// hookTurns counts the times that the host kept the turn going.
 	hookTurns int
-	// squeezeFailed stops automatic compaction from being tried before every request.
-	squeezeFailed bool
+	// crowded is true if the last compaction left too little room, and stuck if it failed.
+	crowded, stuck bool
 }
 
 // launch runs the turn that the last record began. Its body is the turn loop
@@ -103,18 +103,11 @@ func (t *turn) attempt(ctx context.Context) ([]request, error) {
 	if err != nil {
 		return nil, err
 	}
-	if next.tokens > t.gear.threshold() && !t.squeezeFailed {
-		// Compacting less than a tenth of the window would gain nothing for long.
-		switch err := t.squeeze(ctx, t.gear.window/10); {
-		case err == nil:
-			if next, err = t.compose(ctx); err != nil {
-				return nil, err
-			}
-		case ctx.Err() != nil:
+	if t.makeRoom(ctx, next) {
+		if next, err = t.compose(ctx); err != nil {
 			return nil, err
-		default:
-			t.squeezeFailed = !errors.Is(err, errNothingToCompact)
 		}
+		t.crowded = next.tokens > t.gear.threshold()
 	}
 	if next.tokens > t.gear.window {
 		// Some servers would cut the prompt and say nothing.

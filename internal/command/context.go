@@ -77,16 +77,13 @@ func showContext(ctx context.Context, c *Call) (event.Result, error) {
 	return event.Result{Text: strings.Join(lines, "\n"), Data: &event.Data{Context: &size}}, nil
 }
 
-// leastWindow leaves room for the system text, the tools and some work.
-const leastWindow = 4000
-
 func contextWindow(ctx context.Context, c *Call) (event.Result, error) {
 	wanted, ok := parseTokens(c.Args)
 	switch {
 	case c.Args != "" && c.Args != "auto" && !ok:
 		return event.Result{}, c.Usage()
-	case ok && wanted < leastWindow:
-		return event.Result{}, c.Usage(fmt.Sprintf("a window needs at least %d tokens", leastWindow))
+	case ok && wanted < session.LeastWindow:
+		return event.Result{}, c.Usage(fmt.Sprintf("a window needs at least %d tokens", session.LeastWindow))
 	}
 	limit, err := c.Session.ModelWindow(ctx)
 	if err == nil && c.Args != "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/files"
 	"github.com/radian-lsp/radian-lsp/internal/model"
+	"github.com/radian-lsp/radian-lsp/internal/tool"
 	"github.com/radian-lsp/radian-lsp/session"
 )
 
@@ -108,7 +109,11 @@ func (c *Call) compose(ctx context.Context, text string) (session.Message, error
 
 func (c *Call) attach(ctx context.Context, m *session.Message, a Attachment) error {
 	if a.Image != nil {
-		m.Attached = append(m.Attached, model.Part{Kind: model.ImagePart, Image: a.Image})
+		checked := tool.DescribeBinary("it", &files.NotText{Size: int64(len(a.Image.Data)), Data: a.Image.Data})
+		if len(checked.Images) == 0 {
+			return event.Errorf(event.CodeUsage, "cannot attach the image, which must be a PNG, JPEG, GIF or WebP: %s", checked.Text)
+		}
+		m.Attached = append(m.Attached, model.Part{Kind: model.ImagePart, Image: &checked.Images[0]})
 		return nil
 	}
 	name := files.Short(c.Folder.Path, a.Path)

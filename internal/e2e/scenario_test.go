@@ -46,7 +46,7 @@ func (t scenarioT) Cleanup(f func()) { t.env.Defer(f) }
 
 func (t scenarioT) Fatalf(format string, args ...any) {
 	if t.s.TestScript != nil {
-		t.s.TestScript.Fatalf(format, args...)
+		t.s.Fatalf(format, args...)
 	}
 	t.env.T().Fatal(strings.TrimSpace(fmt.Sprintf(format, args...)))
 }

@@ -231,6 +231,9 @@ func TestLimits(t *testing.T) {
 	if _, err := e.Input(strings.Repeat("x", workspace.MaxMessage+1)); codeOf(err) != event.CodeTooLarge {
 		t.Errorf("a long message got %v", err)
 	}
+	if _, err := e.Input(strings.Repeat("x", 5_000_000)); codeOf(err) != event.CodeTooLarge || !strings.Contains(err.Error(), "window") {
+		t.Errorf("a message larger than the window got %v", err)
+	}
 	if _, err := e.Input("/goal " + strings.Repeat("é", 4001)); codeOf(err) != event.CodeUsage {
 		t.Errorf("a long goal got %v", err)
 	}

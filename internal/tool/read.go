@@ -2,22 +2,14 @@ package tool
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	_ "embed"
 	"errors"
 	"fmt"
-	"image"
-	_ "image/gif"  // for image.Decode
-	_ "image/jpeg" // likewise
-	_ "image/png"  // likewise
 	"io"
 	"strconv"
 	"strings"
 
-	_ "golang.org/x/image/webp" // likewise
-
-	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/files"
 )
 
@@ -30,10 +22,6 @@ const readSchema = `{"type":"object","properties":{"path":{"type":"string"},` +
 const (
 	// maxLine is how many bytes of one line are shown.
 	maxLine = 2000
-	// The limits on an image are the strictest of any provider. One that is
-	// refused would stay in the conversation, and fail every later request.
-	maxImageBytes = 3750 << 10
-	maxImageSide  = 8000
 )
 
 // A span is some lines of a file. With no limit it is as many as fit a page.
@@ -77,7 +65,7 @@ func (f *Files) read(ctx context.Context, call *Call, t target, lines span) (Res
 		names, err := f.fs.List(files.Tree{Root: t.path, Hidden: call.Hidden})
 		return Result{Text: listing(names, len(names), "entries", "use find to pick some")}, err
 	case notText != nil && notText.Binary:
-		return describeBinary(t.name, notText), nil
+		return DescribeBinary(t.name, notText), nil
 	case notText != nil:
 		stream, err := files.Stream(t.path)
 		if err != nil {
@@ -153,20 +141,4 @@ func (f *Files) appendLine(text, start []byte, length int) []byte {
 	shown := f.env.Mask().Hide(string(start))
 	shown = strings.ToValidUTF8(shown[:min(len(shown), maxLine)], "")
 	return fmt.Appendf(text, "%s… [cut: the line has %d bytes]", shown, length)
-}
-
-func describeBinary(name string, file *files.NotText) Result {
-	text := fmt.Sprintf("%s is a binary file of %d bytes", name, file.Size)
-	config, kind, err := image.DecodeConfig(bytes.NewReader(file.Data))
-	if err != nil {
-		return Result{Text: text + "."}
-	}
-	text += fmt.Sprintf(": a %s image of %d×%d", kind, config.Width, config.Height)
-	if file.Size > maxImageBytes || max(config.Width, config.Height) > maxImageSide {
-		return Result{Text: text + fmt.Sprintf(". To view it, scale it to at most %d KiB and %d pixels a side.", maxImageBytes>>10, maxImageSide)}
-	}
-	if _, _, err := image.Decode(bytes.NewReader(file.Data)); err != nil {
-		return Result{Text: fmt.Sprintf("%s, which cannot be shown: %v.", text, err)}
-	}
-	return Result{Text: text + ".", Images: []event.Image{{MIME: "image/" + kind, Data: file.Data}}}
 }

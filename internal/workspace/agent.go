@@ -133,6 +133,9 @@ func (a *Agent) Say(ctx context.Context, m session.Message, queue bool) error {
 	if len(m.Text) > MaxMessage {
 		return event.Errorf(event.CodeTooLarge, "the message is larger than the limit of %d MiB; save it as a file and name that", MaxMessage>>20)
 	}
+	if err := a.Fits(ctx, m); err != nil {
+		return err
+	}
 	extra, err := a.screen(ctx, m.Text)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
@@ -82,16 +83,16 @@ func (h host) Notes(ctx context.Context, moment session.Moment) []session.Note {
 }
 
 func (h host) folderNotes() []session.Note {
-	text := ""
+	var others []string
 	for _, folder := range h.Folder.Workspace.Folders() {
 		if folder != h.Folder {
-			text += "\n" + folder.Path
+			others = append(others, folder.Path)
 		}
 	}
-	if text == "" {
+	if len(others) == 0 {
 		return nil
 	}
-	return []session.Note{{Key: "other folders", Text: "The workspace also has these folders, which you reach by absolute path:" + text}}
+	return []session.Note{{Key: "other folders", Text: "The workspace also has these folders, which you reach by absolute path:\n" + strings.Join(others, "\n")}}
 }
 
 func (h host) Compacting(ctx context.Context, manual bool, note string) error {
