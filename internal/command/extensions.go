@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
@@ -101,7 +102,10 @@ func (c *Call) orUntrusted(none string) string {
 
 func listServers(c *Call) (event.Result, error) {
 	page := event.Page{Name: "mcp", Title: "MCP servers"}
-	for _, server := range c.Session.Servers() {
+	servers := c.Session.Servers()
+	// One that failed has no tools, and must not be lost below those of another.
+	slices.SortStableFunc(servers, func(a, b mcp.Status) int { return min(len(a.Tools), 1) - min(len(b.Tools), 1) })
+	for _, server := range servers {
 		page.Rows = append(page.Rows, serverRow(c, server))
 		for _, offered := range server.Tools {
 			page.Rows = append(page.Rows, event.Row{Label: "  " + offered.Name, Detail: c.brief(offered.Description, 100)})

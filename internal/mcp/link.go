@@ -178,6 +178,9 @@ func (l *link) explain(err error) string {
 	if errors.Is(err, errLogin) {
 		return "it needs a login; run /mcp login " + l.server.name
 	}
+	if unreachable, ok := errors.AsType[*url.Error](err); ok {
+		return l.hide("cannot reach it: " + unreachable.Err.Error())
+	}
 	if answer, ok := errors.AsType[*jsonrpc.Error](err); ok && l.child != nil && l.ctx.Err() == nil {
 		return l.hide(answer.Message)
 	}
