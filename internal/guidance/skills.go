@@ -54,11 +54,11 @@ func (g *Guide) Skill(name string) (Skill, error) {
 		}
 	}
 	// A file that did not load has no name to go by, so any may be the one.
-	causes := ""
+	var causes strings.Builder
 	for _, file := range skipped[:min(len(skipped), 5)] {
-		causes += "\n" + file.String()
+		causes.WriteString("\n" + file.String())
 	}
-	return Skill{}, event.Errorf(event.CodeNotFound, "there is no skill %q; /skills lists them%s", name, causes)
+	return Skill{}, event.Errorf(event.CodeNotFound, "there is no skill %q; /skills lists them%s", name, causes.String())
 }
 
 // A catalog is the outcome of one search for skills. It is not changed afterwards.
