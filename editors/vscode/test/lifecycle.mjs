@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { until } from "./rig/processes.mjs";
+
+export default (editor) => {
+  test("a killed server is started again, with the session and the draft", async () => {
+    const { input, model } = await editor.fresh();
+    await editor.turn("before the crash", { say: "Still here." });
+    await input.fill("a precious draft");
+    await editor.restarting((pid) => process.kill(pid, "SIGKILL"));
+    await editor.sees("The server stopped and was started again.");
+    await editor.sees("Still here.");
+    assert.equal(await input.inputValue(), "a precious draft");
+    await editor.turn("after the crash", { say: "Carrying on." });
+    assert.match(await model.request("after the crash"), /before the crash/);
+  });
+
+  test("the editor's settings reach the server", async () => {
+    const { status } = await editor.fresh();
+    editor.settings({ "radian.model": "local/other" });
+    await until(async () => {
+      await editor.fresh();
+      return (await status.textContent()).includes("other");
+    });
+    editor.settings({});
+  });
+
+  test("a setting names another binary, which gets VS Code's proxy; a wrong one is explained", async () => {
+    const { chat, model } = await editor.fresh();
+    editor.settings({ "radian.serverPath": `${editor.root}/absent` });
+    await chat.getByText(/Cannot start .*absent/).waitFor();
+    await until(() => editor.servers().length === 0);
+
+    const wrapper = editor.write(
+      "../wrapper",
+      `#!/bin/sh\necho "$HTTPS_PROXY $NO_PROXY" > ${editor.root}/proxy\nexec ${editor.binary} "$@"\n`,
+    );
+    fs.chmodSync(wrapper, 0o755);
+    const proxy = new URL(model.url).origin;
+    editor.settings({ "radian.serverPath": wrapper, "http.proxy": proxy, "http.noProxy": ["127.0.0.1", "localhost"] });
+    await until(() => editor.read("../proxy") === `${proxy} 127.0.0.1,localhost\n`);
+    await editor.input.waitFor();
+    await editor.restarting(() => editor.settings({}));
+  });
+
+  test("reloading the window ends the server, and brings back the session and the draft (L04)", async () => {
+    const { input, status, page } = await editor.fresh();
+    await editor.turn("before the reload", { say: "See you." });
+    await input.fill("to be continued");
+    const [old] = editor.servers();
+    await Promise.all([page.waitForEvent("load"), editor.command("Developer: Reload Window")]);
+    await status.waitFor();
+    await editor.showChat();
+    await editor.sees("See you.");
+    await until(async () => (await input.inputValue()) === "to be continued");
+    assert(!editor.servers().includes(old));
+    await input.fill("");
+    await input.press("ArrowUp");
+    assert.equal(await input.inputValue(), "before the reload");
+  });
+};

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { calls } from "./rig/model.mjs";
+import { until } from "./rig/processes.mjs";
+
+export default (editor) => {
+  test("sessions run side by side, each with its own draft", async () => {
+    const { chat, input, model, page } = await editor.fresh();
+    const tab = (name) => chat.getByRole("navigation").getByRole("button", { name: new RegExp(`^(running )?${name}`) });
+    await model.script({ say: "Slowly", hold: "slow" });
+    await editor.send("the slow one");
+    await editor.sees("Slowly");
+    await input.fill("a slow draft");
+    await page.getByRole("button", { name: "New Session" }).click();
+    await chat.getByText("What shall we work on?").waitFor();
+    assert.equal(await input.inputValue(), "");
+    await editor.turn("the quick one", { say: "Quickly." });
+
+    await tab("the slow one").click();
+    await editor.sees("Slowly");
+    assert.equal(await input.inputValue(), "a slow draft");
+    assert.doesNotMatch(await chat.getByRole("log").textContent(), /Quickly/);
+    await model.release("slow");
+    await editor.idle();
+    await chat.getByRole("button", { name: "Close the quick one" }).click();
+    await chat.getByRole("navigation").waitFor({ state: "hidden" });
+
+    await editor.toggleView("Sessions");
+    await editor.row("the quick one").click();
+    await editor.sees("Quickly.");
+    await editor.toggleView("Sessions");
+    await chat.getByRole("button", { name: "Close the slow one" }).click();
+  });
+
+  test("older history pages in, and the view stays where the user scrolled", async () => {
+    const { chat, model } = await editor.fresh();
+    const log = chat.getByRole("log");
+    const long = (word) => ({ say: `${word}\n\n`.repeat(60) });
+    await editor.turn("the oldest message", long("early"));
+    await editor.turn("a later message", long("later"));
+    await editor.turn("the last message", long("last"));
+    await model.script({ say: "A summary." });
+    await editor.send("/compact");
+    await chat.locator(".compaction[data-status=done]").waitFor();
+    await editor.restarting(() => editor.command("Radian: Restart Server"));
+    assert.equal(await log.getByText("the oldest message").count(), 0);
+    await until(async () => {
+      await log.evaluate((element) => (element.scrollTop = -element.scrollHeight));
+      return (await log.getByText("the oldest message").count()) === 1;
+    });
+
+    await model.script(
+      { say: "First part.", hold: "scroll", calls: [{ name: "find", args: { pattern: "*.none" } }] },
+      long("more"),
+    );
+    await editor.send("go on");
+    await editor.sees("First part.");
+    const mark = log.getByText("a later message");
+    await mark.scrollIntoViewIfNeeded();
+    await mark.hover();
+    const before = await mark.boundingBox();
+    await model.release("scroll");
+    await editor.idle();
+    assert(Math.abs((await mark.boundingBox()).y - before.y) < 2);
+  });
+
+  test("a multi-root workspace offers a choice of folder (L03)", async () => {
+    const { chat, model } = await editor.fresh();
+    editor.write("../depot/where.txt", "in the depot\n");
+    editor.cli("trust", "on", "--workspace", "../depot");
+    editor.workspace(["shop", "depot"]);
+    await chat.getByRole("button", { name: "Folder: shop" }).click();
+    await editor.pick("depot");
+    await chat.getByRole("button", { name: "Folder: depot" }).waitFor();
+    await editor.turn("where are we", calls("read", { path: "where.txt" }), { say: "The depot." });
+    assert.match(await model.request("where are we"), /in the depot/);
+    await chat.getByRole("button", { name: "Close where are we" }).click();
+    await chat.getByRole("button", { name: "Folder: shop" }).waitFor();
+  });
+};

@@ -1,0 +1,5 @@
+declare module "*.svg" {
+  const dataUrl: string;
+  export default dataUrl;
+}
+declare module "*.css";
