@@ -17,13 +17,11 @@ export default (editor) => {
   });
 
   test("the editor's settings reach the server", async () => {
-    const { status } = await editor.fresh();
-    editor.settings({ "radian.model": "local/other" });
-    await until(async () => {
-      await editor.fresh();
-      return (await status.textContent()).includes("other");
-    });
-    editor.settings({});
+    const { model } = await editor.fresh();
+editor.write("HOUSE.md", "House rule: no shoes.\n");
+editor.settings({ "radian.context.fileName": ["HOUSE.md"] });
+await until(async () => { await editor.fresh(); await editor.turn("any rules?", { say: "Perhaps." }); assert.match(await model.request("any rules?"), /no shoes/); });
+editor.settings({});
   });
 
   test("a setting names another binary, which gets VS Code's proxy; a wrong one is explained", async () => {

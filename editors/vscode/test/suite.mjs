@@ -1,9 +1,7 @@
 // Drives the packaged extension in real VS Code against the real server. Starting
 // the editor is the slow part, so all the tests share one, and run in order.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
-import { after, afterEach, before, describe } from "node:test";
+import { after, afterEach, before, beforeEach, describe } from "node:test";
 import cards from "./cards.mjs";
 import composer from "./composer.mjs";
 import firstUse, { hostileFolder } from "./first-use.mjs";
@@ -20,13 +18,13 @@ assert(!(absent && process.env.CI), absent);
 
 describe("VS Code", { skip: absent }, () => {
   const editor = new Editor();
+let failures = 0;
   before(() => editor.start(hostileFolder));
   after(() => editor.stop());
-  afterEach(async ({ name }) => {
-    const folder = process.env.RADIAN_TEST_SHOTS;
-    if (folder) fs.writeFileSync(path.join(folder, `${name.replace(/\W+/g, "-")}.png`), await editor.page.screenshot());
-    assert.deepEqual(editor.errors.splice(0), []);
-  });
+  beforeEach(() => assert(failures < 3, "not run: earlier tests left the editor in an unknown state"));
+afterEach(async ({ name, passed }) => {
+if (passed === false && ++failures <= 3) console.log(`${name}: see ${await editor.evidence()}`);
+assert.deepEqual(editor.errors.splice(0), []); });
   for (const group of [firstUse, transcript, composer, cards, textEditor, review, views, sessions, lifecycle])
     group(editor);
 });

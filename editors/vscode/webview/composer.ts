@@ -80,7 +80,7 @@ export class Composer {
   setState(state: State, manyFolders: boolean): void {
     const busy = state.status !== "idle";
     this.running = state.side?.find((word) => word !== "btw") ?? (busy ? "turn" : undefined);
-    this.input.placeholder = busy ? "Steer the turn, or /queue a follow-up" : "Ask Radian. / for commands, @ for files";
+    this.input.placeholder = busy ? "Steer, or /queue a follow-up" : "Ask anything, or type / or @";
     this.drawFacts(factsOf(state, manyFolders));
     this.drawButtons();
   }

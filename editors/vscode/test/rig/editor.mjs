@@ -262,6 +262,13 @@ export class Editor {
     await this.chat.locator(`body[data-vscode-theme-id="${name}"]`).waitFor();
   }
 
+  /** Saves a picture of the window where it outlives the run, and returns its path. */
+  async evidence() {
+    const file = `${this.root}-${Date.now()}.png`;
+    await this.page.screenshot({ path: file });
+    return file;
+  }
+
   clipboard() {
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
