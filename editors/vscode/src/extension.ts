@@ -23,6 +23,7 @@ class Radian {
   private readonly chat: Chat;
   private readonly review: Review;
   private readonly pages: Pages;
+  private restarting = Promise.resolve();
 
   constructor({ extension, workspaceState, subscriptions }: vscode.ExtensionContext) {
     const server = (this.server = new Server(extension));
@@ -133,10 +134,13 @@ class Radian {
     if (this.sessions.shown) await this.review.refresh();
   }
 
-  private async restart(): Promise<void> {
-    await this.stop();
-    this.asks.clear();
-    await this.redraw();
+  /** One at a time, so that no two servers contend for a session. */
+  private restart(): Promise<void> {
+    return (this.restarting = this.restarting.then(async () => {
+      await this.stop();
+      this.asks.clear();
+      await this.redraw();
+    }));
   }
 
   /** Restarts at once, unless that would interrupt the agent. */

@@ -179,8 +179,9 @@ export class Sessions {
     this.held.delete(session);
     this.announce();
     await this.server.request("radian/close", { session }).catch((error: unknown) => {
-// A session that ended with no message has left nothing to close.
-if (codeOf(error) !== "not_found") throw error; });
+      // A session that ended with no message has left nothing to close.
+      if (codeOf(error) !== "not_found") throw error;
+    });
   }
 
   private inTurn<T>(work: () => Promise<T>): Promise<T> {

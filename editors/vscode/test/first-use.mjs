@@ -34,7 +34,8 @@ export default (editor) => {
     await editor.quickInput.locator("input[type=password]").fill("sk-not-a-real-key");
     await editor.page.keyboard.press("Enter");
     await editor.sees("Logged in to mine.");
-    await editor.pick("mine/");
+    await editor.pick("list its models");
+    await editor.pick(/mine\/\w/);
     await until(async () => (await editor.status.getAttribute("aria-label")).includes("mine/"));
     assert.doesNotMatch(await editor.chat.locator("body").innerHTML(), /not-a-real-key/);
   });

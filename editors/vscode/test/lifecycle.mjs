@@ -18,10 +18,14 @@ export default (editor) => {
 
   test("the editor's settings reach the server", async () => {
     const { model } = await editor.fresh();
-editor.write("HOUSE.md", "House rule: no shoes.\n");
-editor.settings({ "radian.context.fileName": ["HOUSE.md"] });
-await until(async () => { await editor.fresh(); await editor.turn("any rules?", { say: "Perhaps." }); assert.match(await model.request("any rules?"), /no shoes/); });
-editor.settings({});
+    editor.write("HOUSE.md", "House rule: no shoes.\n");
+    editor.settings({ "radian.context.fileName": ["HOUSE.md"] });
+    await until(async () => {
+      await editor.fresh();
+      await editor.turn("any rules?", { say: "Perhaps." });
+      assert.match(await model.request("any rules?"), /no shoes/);
+    });
+    editor.settings({});
   });
 
   test("a setting names another binary, which gets VS Code's proxy; a wrong one is explained", async () => {
@@ -36,7 +40,7 @@ editor.settings({});
     );
     fs.chmodSync(wrapper, 0o755);
     const proxy = new URL(model.url).origin;
-    editor.settings({ "radian.serverPath": wrapper, "http.proxy": proxy, "http.noProxy": ["127.0.0.1", "localhost"] });
+    editor.settings({ "radian.serverPath": wrapper });
     await until(() => editor.read("../proxy") === `${proxy} 127.0.0.1,localhost\n`);
     await editor.input.waitFor();
     await editor.restarting(() => editor.settings({}));

@@ -37,9 +37,9 @@ export default (editor) => {
     const log = chat.getByRole("log");
     const long = (word) => ({ say: `${word}\n\n`.repeat(60) });
     const finds = Array.from({ length: 210 }, (_, index) => ({ name: "find", args: { pattern: `*.${index}` } }));
-await editor.turn("the oldest message", { calls: finds }, { say: "Nothing found." });
+    await editor.turn("the oldest message", { calls: finds }, { say: "Nothing found." });
     await editor.turn("a later message", long("later"));
-    
+
     await editor.restarting(() => editor.command("Radian: Restart Server"));
     assert.equal(await log.getByText("the oldest message").count(), 0);
     await until(async () => {
@@ -62,11 +62,12 @@ await editor.turn("the oldest message", { calls: finds }, { say: "Nothing found.
     assert(Math.abs((await mark.boundingBox()).y - before.y) < 2);
   });
 
-  test("a multi-root workspace offers a choice of folder (L03)", async () => { const { chat, model, page } = await editor.fresh();
+  test("a multi-root workspace offers a choice of folder (L03)", async () => {
+    const { chat, model, page } = await editor.fresh();
     editor.write("../depot/where.txt", "in the depot\n");
     editor.cli("trust", "on", "--workspace", "../depot");
     editor.workspace(["shop", "depot"]);
-await page.getByRole("dialog").getByRole("button", { name: "Yes" }).click();
+    await page.getByRole("dialog").getByRole("button", { name: "Yes" }).click();
     await chat.getByRole("button", { name: "Folder: shop" }).click();
     await editor.pick("depot");
     await chat.getByRole("button", { name: "Folder: depot" }).waitFor();

@@ -18,13 +18,14 @@ assert(!(absent && process.env.CI), absent);
 
 describe("VS Code", { skip: absent }, () => {
   const editor = new Editor();
-let failures = 0;
+  let failures = 0;
   before(() => editor.start(hostileFolder));
   after(() => editor.stop());
   beforeEach(() => assert(failures < 3, "not run: earlier tests left the editor in an unknown state"));
-afterEach(async ({ name, passed }) => {
-if (passed === false && ++failures <= 3) console.log(`${name}: see ${await editor.evidence()}`);
-assert.deepEqual(editor.errors.splice(0), []); });
+  afterEach(async ({ name, passed }) => {
+    if (passed === false && ++failures <= 3) console.log(`${name}: see ${await editor.evidence()}`);
+    assert.deepEqual(editor.errors.splice(0), []);
+  });
   for (const group of [firstUse, transcript, composer, cards, textEditor, review, views, sessions, lifecycle])
     group(editor);
 });

@@ -17,10 +17,11 @@ export class Cards {
   draw([ask]: Ask[]): void {
     if (ask?.id === this.shown) return;
     const hadFocus = document.hasFocus() && this.element.contains(document.activeElement);
+    const atRest = document.hasFocus() && document.activeElement?.matches("body, .composer *, .welcome *");
     this.shown = ask?.id;
     fill(this.element, ask && card(ask));
     // A card never takes the keyboard from the editor, or from a half-typed line.
-    if (hadFocus || (this.composer.focused && this.composer.empty)) this.focus();
+    if (hadFocus || (this.composer.empty && atRest)) this.focus();
   }
 
   /** Focuses the first option, which refuses, or the composer if nothing is asked. */

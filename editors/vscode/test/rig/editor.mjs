@@ -46,7 +46,9 @@ export class Editor {
     this.env = { HOME: this.home, PATH: process.env.PATH, LANG: "C.UTF-8" };
     this.binary = this.#built(process.env.RADIAN_LSP, "cmd/radian-lsp");
     this.model = await startModel(this.#built(process.env.RADIAN_SCRIPTED, "internal/scripted/serve"));
-    this.baseSettings = { ...quietEditor, ...settings };
+    // The proxy is the run's own server, so whatever honours it stays on this machine.
+    const proxy = { "http.proxy": new URL(this.model.url).origin, "http.noProxy": ["127.0.0.1", "localhost"] };
+    this.write("../data/User/settings.json", JSON.stringify({ ...quietEditor, ...proxy, ...settings }));
     this.settings({});
     this.workspace(["shop"]);
     this.configure();
@@ -126,9 +128,8 @@ export class Editor {
     this.write("../home/.radian/config.toml", `model = "local/scripted"\n${provider}`);
   }
 
-  /** Replaces the user's VS Code settings, which for a remote window live in two files. */
+  /** Replaces the machine's settings, which VS Code watches. */
   settings(extra) {
-    this.write("../data/User/settings.json", JSON.stringify(this.baseSettings));
     this.write("../data/Machine/settings.json", JSON.stringify(extra));
   }
 
@@ -257,8 +258,7 @@ export class Editor {
   }
 
   async colourTheme(name) {
-    this.baseSettings["workbench.colorTheme"] = name;
-    this.settings({});
+    this.settings({ "workbench.colorTheme": name });
     await this.chat.locator(`body[data-vscode-theme-id="${name}"]`).waitFor();
   }
 
