@@ -29,26 +29,25 @@ func Total(items []Item, percent int) int {
 }
 `;
 
-const answer = `There were two faults in \`cart.go:14\`: **quantities were ignored**, and the discount rounded down. Three pens at 10% off now come to:
+const answer = `There were two faults in \`cart.go:14\`: **quantities were ignored**, and the discount rounded down. Now:
 
 \`\`\`go
 Total([]Item{{"pen", 199, 3}}, 10) // 537
 \`\`\``;
 
 // Used where they are installed (Debian: fonts-inter, fonts-jetbrains-mono).
-const fonts = `<fontconfig><match><test name="family"><string>system-ui</string></test>
-<edit name="family" mode="prepend" binding="strong"><string>Inter</string></edit></match>
-<match><test name="family"><string>sans</string></test>
+const fonts = `<fontconfig><match><test name="family" qual="first"><string>sans-serif</string></test>
 <edit name="family" mode="prepend" binding="strong"><string>Inter</string></edit></match></fontconfig>`;
 
 const settings = {
-  "editor.fontFamily": "'JetBrains Mono NL', monospace",
+  "editor.fontFamily": "'JetBrains Mono', monospace",
   "editor.fontSize": 13,
   "editor.occurrencesHighlight": "off",
   "breadcrumbs.enabled": false,
   "diffEditor.renderSideBySide": false,
   "diffEditor.renderOverviewRuler": false,
   "window.title": "shop",
+  "editor.scrollbar.vertical": "hidden",
 };
 
 const editor = new Editor();
@@ -95,6 +94,7 @@ async function approve() {
   ];
   await editor.chat.getByRole("button", { name: "Keep all" }).click();
   await editor.open("cart.go");
+  await editor.page.locator(".codelens-decoration a").first().waitFor({ state: "detached" });
   await editor.model.script(
     calls("plan", { items }),
     calls("shell", { command: "git push origin fix-totals", needs: "host" }),
@@ -111,6 +111,8 @@ async function inspect() {
   await editor.send('/memory add --kind preference "Write table-driven tests"');
   await editor.send("/memory list");
   await editor.row("whole cents").waitFor();
+  await editor.send("/context-window 16000");
+  await editor.sees("16");
   await editor.send("/context");
   await editor.chat.getByRole("figure").waitFor();
   await shoot("context", "Dark Modern");

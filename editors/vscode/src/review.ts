@@ -6,6 +6,7 @@ import type { ChangedFile, Verdict } from "./bridge";
 import { type Chat, quote } from "./chat";
 import type { Panel } from "./panel";
 import type * as wire from "./protocol";
+import { messageOf } from "./server";
 import type { Sessions } from "./sessions";
 
 const scheme = "radian-base";
@@ -74,9 +75,12 @@ export class Review implements vscode.CodeLensProvider, vscode.TextDocumentConte
   async settle(verdict: Verdict, what = "all"): Promise<void> {
     try {
       await this.chat.read(`/${verdict} ${quote(what)}`);
-    } finally {
-      await this.refresh();
+    } catch (error) {
+      // A pop-up would render any link in the file's name.
+      await this.panel.reveal();
+      this.panel.draw({ type: "notice", text: messageOf(error), failed: true });
     }
+    await this.refresh();
   }
 
   async rewind(item: string): Promise<void> {
@@ -112,9 +116,9 @@ export class Review implements vscode.CodeLensProvider, vscode.TextDocumentConte
     return (this.pending.get(document.uri.fsPath)?.hunks ?? []).flatMap(({ id, line, added, removed }) => {
       const { range } = document.lineAt(Math.max(0, Math.min(line, document.lineCount) - 1));
       return [
-        new vscode.CodeLens(range, { title: "$(check) Keep", command: "radian.review.keepHunk", arguments: [id] }),
+        new vscode.CodeLens(range, { title: "$(check)\u00a0Keep", command: "radian.review.keepHunk", arguments: [id] }),
         new vscode.CodeLens(range, {
-          title: "$(discard) Revert",
+          title: "$(discard)\u00a0Revert",
           command: "radian.review.revertHunk",
           arguments: [id],
         }),

@@ -116,6 +116,7 @@ export class Server {
       },
     );
     client.registerFeature(declareRadian);
+    client.onNotification(lsp.ShowMessageNotification.type, showWithoutLinks);
     for (const register of this.handlers) register(client);
     try {
       await client.start();
@@ -137,6 +138,13 @@ export class Server {
       this.lost.fire({ again });
     });
   }
+}
+
+/** A pop-up renders `[text](command:…)`, and the server's messages quote files and records. */
+function showWithoutLinks({ type, message }: lsp.ShowMessageParams): void {
+  const text = message.replaceAll("](", "] (");
+  if (type === lsp.MessageType.Error) void vscode.window.showErrorMessage(text);
+  else void vscode.window.showInformationMessage(text);
 }
 
 export function messageOf(error: unknown): string {

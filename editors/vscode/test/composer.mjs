@@ -97,6 +97,7 @@ export default (editor) => {
     await chat.getByRole("alert").getByText("report.pdf is not a PNG").waitFor();
     await paste("shot.png", "image/png");
     await chat.getByRole("button", { name: "Remove shot.png" }).waitFor();
+    await editor.send("/auto off");
     await editor.turn("what is in the picture", { say: "One pixel." });
     assert((await model.request("what is in the picture")).includes(pixel));
     assert.equal(await chat.locator(".chip").count(), 0);

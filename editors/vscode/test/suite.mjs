@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, afterEach, before, beforeEach, describe } from "node:test";
 import cards from "./cards.mjs";
 import composer from "./composer.mjs";
-import firstUse, { hostileFolder } from "./first-use.mjs";
+import firstUse, { folder } from "./first-use.mjs";
 import lifecycle from "./lifecycle.mjs";
 import review from "./review.mjs";
 import { Editor, missing } from "./rig/editor.mjs";
@@ -19,7 +19,7 @@ assert(!(absent && process.env.CI), absent);
 describe("VS Code", { skip: absent }, () => {
   const editor = new Editor();
   let failures = 0;
-  before(() => editor.start(hostileFolder));
+  before(() => editor.start(folder));
   after(() => editor.stop());
   beforeEach(() => assert(failures < 3, "not run: earlier tests left the editor in an unknown state"));
   afterEach(async ({ name, passed }) => {

@@ -2,7 +2,7 @@
 import type { Answer, Ask, Option } from "../src/protocol";
 import { diffView, highlighted } from "./code";
 import type { Composer } from "./composer";
-import { button, fill, h, icon } from "./dom";
+import { button, fill, h, icon, ticked } from "./dom";
 import { call } from "./host";
 
 /** With more options than this, typing narrows the list. */
@@ -90,7 +90,12 @@ function optionButton(
   choose: (option: Option, element: HTMLElement) => void,
 ): HTMLButtonElement {
   const style = kind === "question" ? "row" : option.id === "allow" || option.id === "yes" ? "primary" : "quiet";
-  const text = h("span", {}, h("span.label", {}, option.label), option.detail && h("span.detail", {}, option.detail));
+  const text = h(
+    "span",
+    {},
+    h("span.label", {}, ...ticked(option.label)),
+    option.detail && h("span.detail", {}, option.detail),
+  );
   const element = button(
     `option.${style}`,
     undefined,

@@ -12,8 +12,8 @@ export class Chips {
   private offered: string | undefined;
 
   add(...chips: Chip[]): void {
-    const replaced = ({ label, attachment: { uri } }: Chip): boolean =>
-      uri !== undefined && chips.some((chip) => chip.label === label && chip.attachment.uri === uri);
+    const replaced = ({ label, attachment: { uri, image } }: Chip): boolean =>
+      chips.some((chip) => chip.label === label && chip.attachment.uri === uri && chip.attachment.image === image);
     this.attached = [...this.attached.filter((chip) => !replaced(chip)), ...chips];
     this.draw();
   }
@@ -23,6 +23,10 @@ export class Chips {
     if (label === this.offered) return;
     this.offered = label;
     this.draw();
+  }
+
+  get all(): Chip[] {
+    return [...this.attached];
   }
 
   take(): Chip[] {

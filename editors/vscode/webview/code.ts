@@ -55,9 +55,13 @@ function diffLines(diff: string): { role: Role; text: string }[] {
   return lines;
 }
 
-export function diffView(diff: string): HTMLElement {
+/** With `trim`, one line of context is left at each end. */
+export function diffView(diff: string, { trim = false } = {}): HTMLElement {
+  const lines = diffLines(diff);
+  const changed = ({ role }: { role: Role }): boolean => role !== "same";
+  const shown = trim ? lines.slice(Math.max(0, lines.findIndex(changed) - 1), lines.findLastIndex(changed) + 2) : lines;
   const rows = h("code");
-  for (const { role, text } of diffLines(diff)) rows.append(h(`span.${role}`, {}, `${text}\n`));
+  for (const { role, text } of shown) rows.append(h(`span.${role}`, {}, `${text}\n`));
   return h("pre.diff", { tabindex: "0", role: "group", "aria-label": "Diff" }, rows);
 }
 

@@ -128,7 +128,8 @@ export class Composer {
   private async send(): Promise<void> {
     if (!this.input.value.trim()) return;
     const text = this.take();
-    const chips = this.chips.take();
+    // Most commands ignore attachments, so only a message uses them up.
+    const chips = /^\s*(!|\/(?!\/))/.test(text) ? this.chips.all : this.chips.take();
     this.focus();
     this.sent();
     if (

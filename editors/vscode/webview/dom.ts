@@ -62,6 +62,11 @@ export function whenChanged<T>(draw: (value: T) => void): (value: T) => void {
   };
 }
 
+/** Plain text in which `backticks` mark what to type. */
+export function ticked(text: string): Child[] {
+  return text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 ? h("code", {}, piece) : piece));
+}
+
 export function baseName(path: string): string {
   return path.split(/[/\\]/).pop() ?? path;
 }

@@ -1,7 +1,7 @@
 // One view for each kind of transcript item.
 import type { Item, Status, Step } from "../src/protocol";
 import { copyButton, diffSize, diffView, highlighted, tally } from "./code";
-import { baseName, type Child, fill, h, icon, iconButton } from "./dom";
+import { baseName, type Child, fill, h, icon, iconButton, ticked } from "./dom";
 import { call } from "./host";
 import type { IconName } from "./icons";
 import { fileLink, Markdown } from "./markdown";
@@ -56,7 +56,7 @@ function user({ id, text, parent }: Item): Child[] {
 export function notice(text: string, failed = false): HTMLElement {
   // Runs of spaces on several lines are columns, which need a fixed pitch.
   const columns = text.includes("\n") && /\S {2,}\S/.test(text);
-  const body = columns ? h("pre", { tabindex: "0" }, text) : h("div.text", {}, text);
+  const body = columns ? h("pre", { tabindex: "0" }, text) : h("div.text", {}, ...ticked(text));
   return h(
     failed ? "div.notice.failed" : "div.notice",
     { role: failed ? "alert" : "note" },
@@ -165,8 +165,8 @@ export function progress(list: Step[]): string {
 
 function plan(): View {
   const fold = new Fold();
-  const draw = ({ plan: list = [], title }: Item): void => {
-    fold.label("checklist", "done", title ?? "Plan", h("span.tally", {}, progress(list)));
+  const draw = ({ plan: list = [] }: Item): void => {
+    fold.label("checklist", "done", "Plan", h("span.tally", {}, progress(list)));
     fill(fold.body, steps(list));
   };
   return { element: fold.element, draw, grow: draw };
@@ -208,6 +208,8 @@ function toolCall(): View {
     const place = tool?.locations?.length === 1 ? tool.locations[0] : undefined;
     const title = item.title ?? name;
     fold.element.classList.add(item.kind);
+    // The plan has an item of its own.
+    fold.element.hidden = name === "plan" && status === "done";
     fold.element.classList.toggle("excluded", item.excluded ?? false);
     fold.label(
       toolIcons.get(name) ?? "tools",
@@ -219,7 +221,7 @@ function toolCall(): View {
     fold.heading.title = title;
     fill(
       fold.body,
-      tool?.diff ? diffView(tool.diff) : input(item),
+      tool?.diff ? diffView(tool.diff, { trim: true }) : input(item),
       nest,
       !(size && status === "done" && !item.text.includes("\n")) && output,
       places(item),
