@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	"github.com/radian-lsp/radian-lsp/internal/acp"
 	"github.com/radian-lsp/radian-lsp/internal/cli"
 	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 	"github.com/radian-lsp/radian-lsp/server"
@@ -14,6 +15,6 @@ var version = "dev"
 
 func main() {
 	sandbox.Main()
-	program := cli.Program{Version: version, LSP: server.Serve}
+	program := cli.Program{Version: version, LSP: server.Serve, ACP: acp.Serve}
 	os.Exit(program.Run(cli.Interruptible(), os.Args[1:]))
 }
