@@ -1,8 +1,13 @@
 package e2e
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"image"
+	"image/png"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,8 +22,8 @@ func acpCall(name string, args Object) scripted.Reply {
 	return scripted.Reply{Calls: []scripted.Call{{Name: name, Args: args}}}
 }
 
-func acpEdit(path, old, new string) []scripted.Reply {
-	return []scripted.Reply{acpCall("read", Object{"path": path}), acpCall("edit", Object{"path": path, "old_string": old, "new_string": new}), {Say: "done"}}
+func acpEdit(path, before, after string) []scripted.Reply {
+	return []scripted.Reply{acpCall("read", Object{"path": path}), acpCall("edit", Object{"path": path, "old_string": before, "new_string": after}), {Say: "done"}}
 }
 
 func acpHas(t *testing.T, value any, wanted ...string) {
@@ -192,14 +197,16 @@ func TestACPFailures(t *testing.T) {
 func TestACPAttachments(t *testing.T) {
 	w, c, _ := acpStart(t, "")
 	w.Model.Add(scripted.Reply{Say: "ok"})
+	var picture bytes.Buffer
+	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 1, 1))))
 	c.Prompt("compare ",
 		Object{"type": "resource_link", "name": "a", "uri": URI(w.Write("a b.txt", "one\ntwo\nthree\n")) + "#L2:2"},
 		Object{"type": "text", "text": " with "},
 		Object{"type": "resource", "resource": Object{"uri": URI(w.Project + "/new.txt"), "text": "unsaved words"}},
-		Object{"type": "image", "mimeType": "image/png", "data": "iVBORw0KGgo="},
+		Object{"type": "image", "mimeType": "image/png", "data": picture.Bytes()},
 	)
 	acpHas(t, acpLastRequest(w), "compare `a b.txt` with `new.txt`", `"a b.txt:2-2"`, "two", "unsaved words")
-	if sent := w.Model.Requests()[0]; strings.Contains(acpLastRequest(w).String(), "three") || !strings.Contains(sent, "image/png;base64,iVBORw0KGgo=") {
+	if sent := w.Model.Requests()[0]; strings.Contains(acpLastRequest(w).String(), "three") || !strings.Contains(sent, "image/png;base64,iVBORw0KGgo") {
 		t.Errorf("the model should get one line and the image:\n%s", acpLastRequest(w))
 	}
 }
@@ -277,6 +284,31 @@ func TestACPClientServers(t *testing.T) {
 	w.Model.Add(acpCall("mcp__all__get-env", Object{}), scripted.Reply{Say: "done"})
 	c.Prompt("use it")
 	acpHas(t, acpLastRequest(w), "by the client")
+}
+
+func TestACPClientServersOnTheWeb(t *testing.T) {
+	_, c, _ := acpStart(t, "")
+	var headers sync.Map
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		headers.Store(r.Method+" "+r.URL.Path, r.Header.Get("X-Given"))
+		http.NotFound(w, r)
+	}))
+	defer server.Close()
+	for kind, method := range map[string]string{"http": "POST", "sse": "GET"} {
+		c.NewSession(Object{"type": kind, "name": "web", "url": server.URL + "/" + kind, "headers": []Object{{"name": "X-Given", "value": "yes"}}})
+		Eventually(t, "its header", func() bool { given, _ := headers.Load(method + " /" + kind); return given == "yes" })
+	}
+}
+
+func TestACPShowsOnlyTheCallsOfASubagent(t *testing.T) {
+	w, c, _ := acpStart(t, "")
+	w.Write("a.txt", "text\n")
+	w.Model.Add(acpCall("agent", Object{"task": "look"}), acpCall("read", Object{"path": "a.txt"}), scripted.Reply{Say: "its report"}, scripted.Reply{Say: "done"})
+	if said := c.Prompt("delegate"); said != "done" {
+		t.Errorf("the agent said %q", said)
+	}
+	acpHas(t, c.Updates("tool_call"), "kind:think", "kind:read")
+	acpHas(t, c.Updates("tool_call_update"), "its report")
 }
 
 func TestACPCancelRightBehindAPrompt(t *testing.T) {
