@@ -87,3 +87,27 @@ func BenchmarkProtocolWarmHistory(b *testing.B) {
 		return func() time.Duration { return median(1, func() { editor.Turn("go on") }) }
 	})
 }
+
+// Start-up with a model from the catalog, beside one that settings define and
+// that so never loads it. The two take turns.
+func BenchmarkCatalogStart(b *testing.B) {
+	const runs = 21
+	plain, listed := answering(b), answering(b)
+	listed.Configure("model = \"anthropic\"\n")
+	listed.Env = append(listed.Env, "ANTHROPIC_API_KEY=not-a-real-key", "ANTHROPIC_BASE_URL="+listed.Model.URL)
+	times := map[string][]time.Duration{}
+	for range runs {
+		for name, w := range map[string]*e2e.World{"settings": plain, "catalog": listed} {
+			var e *e2e.Editor
+			started := median(1, func() { e = w.Start(e2e.EditorOptions{}) })
+			answered := started + median(1, func() { e.Turn("hello") })
+			e.Stop()
+			times[name+"-initialize"] = append(times[name+"-initialize"], started)
+			times[name+"-first-answer"] = append(times[name+"-first-answer"], answered)
+		}
+	}
+	for name, took := range times {
+		slices.Sort(took)
+		report(b, name, took[runs/2])
+	}
+}

@@ -55,7 +55,7 @@ func logIn(ctx context.Context, c *Call) (event.Result, error) {
 	c.Workspace.ModelsChanged()
 	text := "Logged in to " + login.Provider + "."
 	if !checked {
-		text += " The key is not checked: the server lists no models at that address."
+		text += " The server gave no way to check the key, so a wrong key or address will show at the first prompt."
 	}
 	if p := s.Providers[login.Provider]; p.APIKeyCommand != "" || os.Getenv(p.APIKeyEnv) != "" {
 		text += " The apiKeyCommand or apiKeyEnv in config.toml still comes first."

@@ -92,6 +92,9 @@ func (a *answer) message(model string, history []*Message) *Message {
 	for _, d := range a.drafts {
 		part := Part{Kind: d.kind, Text: d.text.String(), Replay: d.replay.stored()}
 		if d.kind == CallPart {
+			if a.stop == Refused {
+				continue // A result would ask the model again for what it has just declined.
+			}
 			part.ID, part.Name, part.Args, part.Text = d.id, cmp.Or(d.name, "unnamed"), part.Text, ""
 			// With no arguments, a call that was cut short is not a call of {}.
 			if a.stop == Finished && strings.TrimSpace(part.Args) == "" {

@@ -95,13 +95,15 @@ func newClient(l *link, name string, t traits) *client {
 // offered completes the catalog's levels, which do not say where thinking can be turned off.
 func (c *client) offered() []string {
 	levels := c.levels
-	if levels == nil {
+	if levels == nil && c.Protocol == "anthropic" && c.quirks.adaptive {
+		levels = claudeLevels
+	} else if levels == nil {
 		levels = commonLevels
 	}
 	switch thinking := c.quirks.thinking; {
 	case slices.Equal(levels, []string{off}):
 		return levels
-	case c.Protocol == "gemini" && (c.quirks.adaptive || holds(c.id, "-pro")), c.Protocol == "anthropic" && holds(c.id, "fable", "mythos"):
+	case c.quirks.alwaysThinks:
 		return slices.DeleteFunc(slices.Clone(levels), func(level string) bool { return level == off })
 	case levels[0] != off && (c.Protocol == "anthropic" || thinking == thinkingType || thinking == enableThinking):
 		return append([]string{off}, levels...)

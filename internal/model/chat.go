@@ -78,7 +78,7 @@ func (out *chatMessage) setAnswer(c *client, m *Message) {
 			out.ReasoningText += part.Text
 		}
 	}
-	if c.quirks.needsReasoning && out.Calls != nil {
+	if c.quirks.needsReasoning {
 		out.ReasoningContent = cmp.Or(out.ReasoningContent, " ")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -19,7 +20,8 @@ const (
 	longestWait = 5 * time.Minute
 )
 
-// A client is a model at a link. Only its two flags change once it is made.
+// A client is a model at a link. Once it is made, only what it learns from
+// the server changes.
 type client struct {
 	*link
 	traits
@@ -29,6 +31,11 @@ type client struct {
 	reached atomic.Bool
 	// outdated: a local server has failed, and may come back with another model or window.
 	outdated atomic.Bool
+	// refusedLevels holds the thinking levels that the server has turned down. A
+	// level is remembered across models, and the catalog may be wrong or silent.
+	refusedLevels sync.Map
+	// unsummarised: the account may not see summaries of reasoning.
+	unsummarised atomic.Bool
 }
 
 // traits are what the catalog or the server tells of a model.
@@ -82,6 +89,8 @@ func (c *client) Stream(ctx context.Context, request *Request, progress func(Pro
 var remedies = map[cause]string{
 	badKey:        "trying a fresh key from apiKeyCommand",
 	badImage:      "going on without the images",
+	badLevel:      "going on with the model's own level",
+	noSummaries:   "going on without it",
 	malformedCall: "asking once more",
 }
 
@@ -92,6 +101,12 @@ func (c *client) mend(ctx context.Context, f *failure, request *Request) bool {
 		return c.key.refresh(ctx)
 	case badImage:
 		return c.dropImages(request)
+	case badLevel:
+		c.refusedLevels.Store(c.level(request), true)
+		return request.Thinking != ""
+	case noSummaries:
+		c.unsummarised.Store(true)
+		return true
 	default:
 		return f.cause == malformedCall
 	}
@@ -133,6 +148,12 @@ func (c *client) reply(r *Request, a *answer, whole bool) Reply {
 		a.stop = Truncated
 	}
 	m := a.message(c.info.Name, r.Messages)
+	// A replay is stored as it came and cannot be masked, so one that quotes our key is let go.
+	for i, part := range m.Parts {
+		if replay := string(part.Replay); replay != "" && c.hide(replay) != replay {
+			m.Parts[i].Replay = nil
+		}
+	}
 	if a.tokens.input == 0 {
 		a.tokens.input = estimate(r.Messages...) + estimate(Say(User, r.System+string(marshal(r.Tools))))
 	}

@@ -57,14 +57,36 @@ func TestStreamsTextReasoningAndParallelCalls(t *testing.T) {
 
 func TestLengthStopsAndRefusals(t *testing.T) {
 	eachProtocol(t, settings.Provider{}, func(t *testing.T, s *scripted.Server, c *client) {
-		s.Add(scripted.Reply{Say: "long", Finish: "length"}, scripted.Reply{Finish: "refusal"})
+		s.Add(scripted.Reply{Say: "long", Finish: "length"}, scripted.Reply{Calls: twoReads, Finish: "refusal"})
 		if reply, _, err := ask(t, c); err != nil || reply.Stop != Truncated || reply.Message.Text() != "long" {
 			t.Errorf("got %+v, %v", reply, err)
 		}
-		if reply, retries, err := ask(t, c); err != nil || reply.Stop != Refused || reply.Reason == "" || retries != nil {
+		if reply, retries, err := ask(t, c); err != nil || reply.Stop != Refused || reply.Reason == "" || retries != nil || calls(reply.Message) != nil {
 			t.Errorf("got %+v, %q, %v", reply, retries, err)
 		}
 	})
+}
+
+func TestARefusedLevelDoesNotEndTheSession(t *testing.T) {
+	for _, c := range []struct{ protocol, field, complaint, notice string }{
+		{"chat", "reasoning_effort", `{"message":"` + "`reasoning_effort`" + ` is not supported with this model"}`, "own level"},
+		{"responses", "effort", `{"message":"Unsupported value: 'low' is not supported","param":"reasoning.effort"}`, "own level"},
+		{"responses", "summary", `{"message":"Your organization must be verified","param":"reasoning.summary"}`, "show the reasoning"},
+		{"anthropic", "budget_tokens", `{"message":"\"thinking.type.enabled\" is not supported for this model."}`, "own level"},
+		{"gemini", "thinkingLevel", `{"message":"Thinking level LOW is not supported for this model."}`, "own level"},
+	} {
+		s := serve(t, scripted.Reply{When: c.field, Status: 400, Body: `{"error":` + c.complaint + "}", Repeat: true}, scripted.Reply{Say: "fine", Repeat: true})
+		client, notices := connect(t, s, c.protocol, settings.Provider{}), ""
+		for range 2 {
+			if _, err := client.Stream(t.Context(), &Request{Messages: []*Message{Say(User, "hi")}, Thinking: "low"}, func(p Progress) { notices += p.Retry }); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if strings.Count(notices, c.notice) != 1 || len(s.Requests()) != 3 {
+			t.Errorf("%s: %d requests, and the notices %q", c.field, len(s.Requests()), notices)
+		}
+		wantText(t, requestOf(t, client, &Request{Thinking: "high"}), strings.Replace(c.field, "summary", `"reasoning":{"effort":"high"}`, 1))
+	}
 }
 
 func TestW01ACutStreamIsRetriedAndThenFails(t *testing.T) {

@@ -38,6 +38,8 @@ func (r *Registry) endpoint(s settings.Models, name string, login credential) (e
 	}
 	if e.BaseURL == "" && moved != "" {
 		e.urlSource = b.urlVariable
+	} else if e.BaseURL == "" && login.Protocol != "" {
+		e.urlSource = "the base URL given to `/login custom`"
 	}
 	e.BaseURL = strings.TrimRight(strings.TrimSpace(cmp.Or(e.BaseURL, moved, usual)), "/")
 	e.Protocol = cmp.Or(e.Protocol, protocol)

@@ -8,13 +8,12 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	"github.com/radian-lsp/radian-lsp/internal/secret"
 )
 
 var headlines = map[cause]string{
 	other:          "failed",
 	badKey:         "refused the key",
+	forbidden:      "denied access",
 	noCredit:       "says that the account has no credit",
 	unknownModel:   "does not know the model",
 	wrongAddress:   "has no such API",
@@ -23,6 +22,8 @@ var headlines = map[cause]string{
 	overflow:       "says that the request is too long",
 	unbound:        "refused earlier reasoning",
 	badImage:       "refused an image",
+	badLevel:       "refused the thinking level",
+	noSummaries:    "refused to show the reasoning",
 	noTools:        "cannot call tools with this model",
 	malformedCall:  "made a malformed tool call",
 	interrupted:    "broke off before the answer ended",
@@ -38,8 +39,7 @@ func (l *link) summary(f *failure) string {
 	if f.status > http.StatusOK {
 		text += fmt.Sprintf(" (HTTP %d)", f.status)
 	}
-	// Servers quote the key that they refuse.
-	if message := plain(secret.NewMask(l.secrets()...).Hide(f.message)); message != "" {
+	if message := plain(l.hide(f.message)); message != "" {
 		text += ": " + strings.TrimSuffix(message, ".")
 	}
 	return text
@@ -53,26 +53,23 @@ func (l *link) explain(f *failure) error {
 	case unbound:
 		return fmt.Errorf("%w: %s", ErrUnbound, l.summary(f))
 	}
-	return errors.New(strings.TrimSpace(l.summary(f) + ". " + l.advice(f)))
+	return errors.New(l.summary(f) + ". " + l.advice(f))
 }
 
 func (l *link) advice(f *failure) string {
 	switch f.cause {
 	case badKey:
 		return l.key.advice
+	case forbidden:
+		return "The key may be wrong, or not allowed this model or region. " + l.key.advice
 	case noCredit:
-		return "Add credit there, or choose another provider with /model."
+		return "Add credit or raise the spending limit there, or choose another provider with /model."
 	case unknownModel:
 		return fmt.Sprintf("`/model %s` lists the models on offer. The request went to %s.", l.name, cmp.Or(f.url, l.address()))
 	case noTools:
 		return "An agent needs them: start the server as it says, or choose another model with /model."
 	case wrongAddress:
 		return fmt.Sprintf("The request went to %s. Check %s: it must end at the version, as in http://127.0.0.1:8080/v1.", cmp.Or(f.url, l.address()), l.urlSource)
-	case rateLimited, overloaded, interrupted, malformedCall:
-		if f.wait > 0 {
-			return fmt.Sprintf("It asks for a wait of %v; then /retry, or choose another model with /model.", f.wait.Round(time.Second))
-		}
-		return "/retry asks again, and /model chooses another model."
 	case stalled:
 		return fmt.Sprintf("/retry asks again. If the model is just slow, raise %s.", l.setting("idleTimeout"))
 	case unreachable:
@@ -82,7 +79,10 @@ func (l *link) advice(f *failure) string {
 	case badCertificate:
 		return fmt.Sprintf("If your network signs its own certificates, set %s to its root certificate.", l.setting("caFile"))
 	}
-	return ""
+	if f.wait > 0 {
+		return fmt.Sprintf("It asks for a wait of %v; then /retry, or choose another model with /model.", f.wait.Round(time.Second))
+	}
+	return "/retry asks again, and /model chooses another model."
 }
 
 // plain makes a server's text safe to show: one short line with no control characters.

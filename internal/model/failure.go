@@ -21,6 +21,7 @@ type cause int
 const (
 	other cause = iota
 	badKey
+	forbidden
 	noCredit
 	unknownModel
 	wrongAddress
@@ -29,6 +30,8 @@ const (
 	overflow
 	unbound
 	badImage
+	badLevel
+	noSummaries
 	noTools
 	malformedCall
 	interrupted
@@ -123,24 +126,30 @@ func classify(status int, text []byte) *failure {
 // and an error inside a stream has none. The order matters.
 func causeOf(status int, text string) cause {
 	switch {
-	case status == 402 || holds(text, "insufficient_quota", "credit balance is too low", "insufficient balance", "arrearage"):
+	case status == 402 || holds(text, noCreditWording...):
 		return noCredit
 	case status == 429 || holds(text, "rate_limit", "rate limit", "too many requests", "resource_exhausted"):
 		return rateLimited
 	case status == 413 || holds(text, overflowWording...) || holds(text, "input token count") && holds(text, "exceeds the maximum"):
 		return overflow
-	case holds(text, "bound to a different conversation", "invalid `signature`", "invalid_encrypted_content", "corrupted thought signature"):
+	case holds(text, unboundWording...):
 		return unbound
 	case status == 407:
 		return badProxy
 	case status == 401 || holds(text, "api_key_invalid", "invalid_api_key", "incorrect api key", "authentication_error"):
 		return badKey
+	case status == 400 && holds(text, "reasoning.summary"):
+		return noSummaries
+	case (status == 400 || status == 422) && holds(text, badLevelWording...):
+		return badLevel
 	case holds(text, "does not support tools", "support tool use", "--jinja", "--enable-auto-tool-choice"):
 		return noTools
 	case status < 500 && holds(text, "model") && holds(text, "not found", "not_found", "not exist", "not a valid model", "invalid model", "unknown model"):
 		return unknownModel
 	case status <= 500 && holds(text, "image") && holds(text, "support", "invalid", "exceed", "could not process", "unable to process", "unknown variant"):
 		return badImage
+	case status == 403:
+		return forbidden
 	case status == 404 || status == 405:
 		return wrongAddress
 	case status == 408 || status == 409 || status >= 500:
@@ -149,6 +158,22 @@ func causeOf(status int, text string) cause {
 		return overloaded
 	}
 	return other
+}
+
+// Several of these come with 429, and no wait would help.
+var noCreditWording = []string{
+	"insufficient_quota", "credit balance is too low", "insufficient balance", "arrearage",
+	"credits are depleted", "used all available credits", "api usage limits", "spend_limit_reached",
+}
+
+var unboundWording = []string{
+	"bound to a different conversation", "invalid `signature`", "assistant message cannot be modified",
+	"invalid_encrypted_content", "corrupted thought signature",
+}
+
+var badLevelWording = []string{
+	"reasoning_effort", "reasoning.effort", "reasoningeffort", "reasoning is mandatory", "enable_thinking",
+	"thinking.type", "output_config", "thinking level", "thinking budget", "does not support thinking",
 }
 
 var overflowWording = []string{

@@ -29,11 +29,15 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		{scripted.Reply{Status: 400, Body: `{"error":{"message":"API key not valid.","details":[{"reason":"API_KEY_INVALID"}]}}`}, []string{"refused the key"}},
 		{scripted.Reply{Status: 429, Body: `{"error":{"message":"Quota.","code":"insufficient_quota"}}`}, []string{"no credit", "Add credit"}},
 		{scripted.Reply{Status: 400, Body: `{"error":{"message":"Your credit balance is too low"}}`}, []string{"no credit"}},
+		{scripted.Reply{Status: 429, Body: `{"error":{"message":"Your prepayment credits are depleted.","status":"RESOURCE_EXHAUSTED"}}`}, []string{"no credit"}},
+		{scripted.Reply{Status: 429, Body: `{"error":"Your team has either used all available credits or reached its monthly spending limit."}`}, []string{"no credit"}},
+		{scripted.Reply{Status: 400, Body: `{"error":{"message":"You have reached your specified API usage limits."}}`}, []string{"raise the spending limit"}},
+		{scripted.Reply{Status: 403, Body: `{"detail":"Authorization failed"}`}, []string{"denied access", "Check MY_KEY"}},
 		{scripted.Reply{Status: 404, Body: `{"type":"error","error":{"type":"not_found_error","message":"model: m"}}`}, []string{"does not know the model", "/model chat"}},
 		{scripted.Reply{Status: 429, Body: `{"error":"Daily limit"}`, Headers: map[string]string{"Retry-After": "7200"}}, []string{"rate", ": Daily limit.", "2h0m0s"}},
 		{scripted.Reply{Status: 500, Body: `{"error":{"message":"tools param requires --jinja flag"}}`}, []string{"cannot call tools", "--jinja"}},
 		{scripted.Reply{Status: 503, Body: "<html>\x1b[31mdown", Headers: never}, []string{"HTTP 503", "web page", "!<html"}},
-		{scripted.Reply{Status: 400, Body: `{"detail":"odd\u001b[2J\nthing"}`}, []string{"odd [2J thing"}},
+		{scripted.Reply{Status: 400, Body: `{"detail":"odd\u001b[2J\nthing"}`}, []string{"odd [2J thing", "/model"}},
 		{scripted.Reply{Status: 200, Body: "<!doctype html>"}, []string{"not an event stream", "baseUrl"}},
 		{scripted.Reply{Status: 200, Body: `{"error":{"code":402,"message":"Pay up"}}`}, []string{"no credit", "Pay up"}},
 	} {
@@ -66,6 +70,7 @@ func TestOverflowAndUnboundReasoningAreFaults(t *testing.T) {
 			"Range of input length should be [1, 129024]":                                       ErrOverflow,
 			"the request exceeds the available context size, try increasing it":                 ErrOverflow,
 			"This thinking block is bound to a different conversation":                          ErrUnbound,
+			"`thinking` blocks in the latest assistant message cannot be modified":              ErrUnbound,
 			"Rate limit reached: please reduce the length of the messages":                      nil,
 		} {
 			failure := scripted.Failure{Type: "invalid_request_error", Message: message}

@@ -153,9 +153,9 @@ func (d *geminiDecoder) decode(_ string, data []byte) error {
 	case "", "FINISH_REASON_UNSPECIFIED":
 		return nil
 	case "STOP":
-	case "MAX_TOKENS":
+	case "MAX_TOKENS", "CONTINUATION":
 		d.stop = Truncated
-	case "MALFORMED_FUNCTION_CALL":
+	case "MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE":
 		return &failure{cause: malformedCall, message: candidate.FinishMessage}
 	default:
 		d.refuse("the answer was stopped: " + candidate.Finish + " " + candidate.FinishMessage)

@@ -182,6 +182,12 @@ func TestServerQuirks(t *testing.T) {
 		{"responses", "api.openai.com", "gpt-5", "", []string{`"prompt_cache_key":"k"`, "reasoning.encrypted_content", "!effort"}},
 		{"anthropic", "api.anthropic.com", "claude-opus-4-7", "", []string{"!thinking", `"sys","type":"text"` + mark, `"hi","type":"text"` + mark, `"steer","type":"text"` + mark}},
 		{"anthropic", "api.anthropic.com", "claude-fable-5-1", "off", []string{`"type":"adaptive"`, `"effort":"low"`, "!budget"}},
+		{"anthropic", "api.anthropic.com", "claude-opus-5-5", "off", []string{`"effort":"low"`, "!disabled"}},
+		{"anthropic", "api.anthropic.com", "claude-sonnet-5-5", "off", []string{`"effort":"low"`, "!disabled"}},
+		{"anthropic", "api.anthropic.com", "claude-haiku-5-5", "off", []string{`"type":"disabled"`}},
+		{"anthropic", "api.anthropic.com", "claude-opus-5-5", "max", []string{`"effort":"max"`}},
+		{"anthropic", "gateway.invalid", "claude-sonnet-4", "low", []string{`"budget_tokens":2048`}},
+		{"chat", "openrouter.ai", "anthropic/claude-opus-5.5", "off", []string{`"reasoning":{"effort":"low"}`}},
 		{"anthropic", "api.anthropic.com", "claude-haiku-4-5-20251001", "max", []string{`"budget_tokens":24000`, `"max_tokens":32000`, "!effort"}},
 		{"gemini", "gateway.invalid", "gemini-3-pro", "off", []string{`"thinkingLevel":"LOW"`, unsignedCall, "!Budget"}},
 		{"gemini", "gateway.invalid", "gemini-2.5-flash", "off", []string{`"thinkingBudget":0`, "!thinkingLevel", "!" + unsignedCall}},
@@ -190,6 +196,11 @@ func TestServerQuirks(t *testing.T) {
 		client := offline(t, c.protocol, "p/"+c.model, "https://"+c.host)
 		wantText(t, requestOf(t, client, &Request{System: "sys", Messages: history, Thinking: c.level, CacheKey: "k"}), c.want...)
 	}
+}
+
+func TestDeepSeekGetsReasoningWithAnotherModelsAnswer(t *testing.T) {
+	history := []*Message{Say(User, "hi"), Say(Assistant, "hello"), Say(User, "more")}
+	wantText(t, requestOf(t, offline(t, "chat", "p/m", "https://api.deepseek.com"), &Request{Messages: history}), `"reasoning_content":" ","content":"hello"`)
 }
 
 func TestClamp(t *testing.T) {

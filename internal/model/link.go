@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/secret"
 	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
@@ -170,4 +171,7 @@ func (l *link) idleLimit() time.Duration {
 	return cmp.Or(time.Duration(min(l.IdleTimeout, longest)*float64(time.Second)), limit)
 }
 
-func (l *link) secrets() []string { return append(secretHeaders(l.Headers), l.key.get()) }
+// hide masks the keys that this server gets, and so may quote.
+func (l *link) hide(text string) string {
+	return secret.NewMask(append(secretHeaders(l.Headers), l.key.get())...).Hide(text)
+}

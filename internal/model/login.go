@@ -89,9 +89,6 @@ func (r *Registry) loginLink(s settings.Models, login Login) (*link, credential,
 	if err != nil {
 		return nil, c, err
 	}
-	if login.Protocol != "" {
-		e.urlSource = "the base URL"
-	}
 	c.Key, c.BaseURL = trimKey(login.Key), e.BaseURL
 	l, err := newLink(e, &key{value: c.Key, advice: "Nothing was stored."})
 	return l, c, err
@@ -116,24 +113,47 @@ func (r *Registry) LogIn(ctx context.Context, s settings.Models, login Login) (c
 	})
 }
 
-// checkKey asks for something that is free and needs the key.
+// checkKey asks for the list of models, which is free. A list that is missing,
+// or that anyone may read, says nothing of the key, so then it asks for an answer.
 func (l *link) checkKey(ctx context.Context) (checked bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	ctx, cancel := context.WithTimeout(ctx, 2*askLimit)
 	defer cancel()
-	path := "/models"
-	if l.base.Hostname() == "openrouter.ai" { // Its list of models is public.
-		path = "/key"
+	stranger := *l
+	stranger.key = &key{}
+	if stranger.fetch(ctx, l.BaseURL+"/models", nil, new(any)) == nil {
+		return l.tryKey(ctx)
 	}
-	err = l.fetch(ctx, l.BaseURL+path, nil, new(any))
+	err = l.fetch(ctx, l.BaseURL+"/models", nil, new(any))
 	if f, ok := errors.AsType[*failure](err); ok {
-		switch f.status {
-		case http.StatusNotFound, http.StatusMethodNotAllowed:
-			return false, nil
-		case http.StatusForbidden:
+		if f.status == http.StatusNotFound || f.status == http.StatusMethodNotAllowed {
+			return l.tryKey(ctx)
+		} else if f.cause == forbidden {
 			f.cause = badKey
 		}
 	}
 	return err == nil, err
+}
+
+// tryKey asks for the shortest answer that every API allows. The model is a
+// guess, so only a refusal of the key itself counts against the login.
+func (l *link) tryKey(ctx context.Context) (checked bool, err error) {
+	id := l.builtin.catalog().DefaultSmallModelID
+	if id == "" {
+		models, _ := l.served(ctx) // Most servers look at the key before the model.
+		id = append(models, served{ID: soleModel})[0].ID
+	}
+	c := newClient(l, l.name+"/"+id, traits{id: id})
+	c.info.MaxOutput = 16
+	err = c.attempt(ctx, &Request{Messages: []*Message{Say(User, "hi")}}, &answer{progress: func(Progress) {}})
+	f, failed := errors.AsType[*failure](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return false, err
+	case failed && (f.cause == badKey || f.cause == forbidden && !holds(strings.ToLower(f.message), "model")):
+		f.cause = badKey
+		return false, f
+	}
+	return err == nil, nil
 }
 
 // LogOut removes a stored login.

@@ -74,7 +74,8 @@ const (
 	Finished Stop = iota
 	// Truncated: the output limit cut the reply.
 	Truncated
-	// Refused: the model or a filter declined. Reply.Reason says more.
+	// Refused: the model or a filter declined, and the reply holds no call.
+	// Reply.Reason says more.
 	Refused
 )
 

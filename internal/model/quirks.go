@@ -15,13 +15,15 @@ type quirks struct {
 	openAI bool
 	// cacheMarks: Claude behind a chat gateway caches only up to a mark.
 	cacheMarks bool
-	// needsReasoning: a message with calls is refused without reasoning_content.
+	// needsReasoning: an answer in the history is refused without reasoning_content.
 	needsReasoning bool
 	// signedCalls: a call is refused without a thought signature.
 	signedCalls bool
 	// adaptive: the model takes a level, and refuses or ignores a budget.
 	adaptive bool
-	thinking thinkingField
+	// alwaysThinks: the model refuses to have its thinking turned off.
+	alwaysThinks bool
+	thinking     thinkingField
 }
 
 // thinkingField says where a chat request holds the thinking level.
@@ -45,7 +47,14 @@ func quirksOf(l *link, model string) quirks {
 		cacheMarks:     claude && holds(host, "openrouter.ai", "vercel.sh"),
 		needsReasoning: holds(host, "deepseek.com", "moonshot.") || holds(model, "deepseek-v4", "deepseek-reasoner"),
 		signedCalls:    host == "generativelanguage.googleapis.com",
-		adaptive:       claude && !holds(model, budgetClaudes...) || l.Protocol == "gemini" && !holds(model, "gemini-2"),
+	}
+	switch {
+	case claude:
+		q.adaptive = !holds(model, budgetClaudes...) && !strings.HasSuffix(model, "-4")
+		q.alwaysThinks = holds(model, "fable", "mythos", "opus-5-5", "opus-5.5", "sonnet-5-5", "sonnet-5.5")
+	case l.Protocol == "gemini":
+		q.adaptive = !holds(model, "gemini-2")
+		q.alwaysThinks = q.adaptive || holds(model, "-pro")
 	}
 	switch {
 	case l.Protocol != "chat":

@@ -1,6 +1,9 @@
 package model
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +13,7 @@ import (
 	"charm.land/catwalk/pkg/catwalk"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/scripted"
 	"github.com/radian-lsp/radian-lsp/internal/settings"
 )
 
@@ -154,6 +158,34 @@ func TestALoginIsCheckedStoredAndKeptToItsAddress(t *testing.T) {
 	if err := r.LogOut("corp"); err != nil || len(r.Keys(none)) > 0 || event.CodeOf(r.LogOut("corp")) != event.CodeNotFound {
 		t.Errorf("logging out gave %v and left %q", err, r.Keys(none))
 	}
+}
+
+func TestAKeyIsCheckedWhereTheListOfModelsIsPublicOrMissing(t *testing.T) {
+	eachProtocol(t, settings.Provider{}, func(t *testing.T, s *scripted.Server, c *client) {
+		s.RequireKey("the-right-key")
+		for _, status := range []int{http.StatusOK, http.StatusNotFound} {
+			mux := http.NewServeMux()
+			mux.Handle("/", forward(s))
+			mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
+				w.WriteHeader(status)
+				_, _ = io.WriteString(w, `{"data":[{"id":"m"}]}`)
+			})
+			gateway := httptest.NewServer(mux)
+			t.Cleanup(gateway.Close)
+			r, login := NewRegistry(t.TempDir()), Login{Provider: "corp", Protocol: c.Protocol, BaseURL: gateway.URL + "/v1", Key: "the-wrong-key"}
+			_, err := r.LogIn(t.Context(), none, login)
+			wantError(t, err, "refused the key", "Nothing was stored", "!the-wrong-key")
+
+			login.Key = "the-right-key"
+			s.Add(fine, scripted.Reply{Status: 403, Body: "no access to this model"})
+			for _, want := range []bool{true, false} {
+				if checked, err := r.LogIn(t.Context(), none, login); err != nil || checked != want {
+					t.Errorf("with a list of status %d: checked %v, %v", status, checked, err)
+				}
+			}
+			wantText(t, last(s), `okens":16`)
+		}
+	})
 }
 
 func TestAWellKnownKeyStaysWithItsProvider(t *testing.T) {

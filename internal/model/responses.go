@@ -71,10 +71,12 @@ func (responses) request(c *client, r *Request, history []run) *body {
 	if c.reasons() {
 		fields["include"] = []string{"reasoning.encrypted_content"}
 	}
-	if level := c.level(r); level == off {
-		fields["reasoning"] = object{"effort": effort(level)}
-	} else if level != "" {
-		fields["reasoning"] = object{"effort": level, "summary": "auto"}
+	if level := c.level(r); level != "" {
+		reasoning := object{"effort": effort(level)}
+		if level != off && !c.unsummarised.Load() {
+			reasoning["summary"] = "auto"
+		}
+		fields["reasoning"] = reasoning
 	}
 	b := newBody(fields, "input")
 	for _, run := range history {

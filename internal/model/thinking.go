@@ -13,6 +13,9 @@ const off = "off"
 // commonLevels are offered where we know no better.
 var commonLevels = []string{off, "low", "medium", "high"}
 
+// claudeLevels are those that every Claude takes from 4.6 on.
+var claudeLevels = []string{"low", "medium", "high", "max"}
+
 // Clamp returns the offered level that is nearest to the one asked for: the
 // lower of two, but never "off" unless that was asked or is all there is. A
 // word that names no level counts as "medium".
@@ -36,10 +39,11 @@ func (c *client) reasons() bool { return !slices.Equal(c.info.Levels, []string{o
 
 // level is the level to send, or "" for none.
 func (c *client) level(r *Request) string {
-	if r.Thinking == "" || !c.reasons() {
+	level := c.info.Clamp(r.Thinking)
+	if _, refused := c.refusedLevels.Load(level); refused || r.Thinking == "" || !c.reasons() {
 		return ""
 	}
-	return c.info.Clamp(r.Thinking)
+	return level
 }
 
 // effort is OpenAI's word for a level.
