@@ -28,8 +28,7 @@ func (gemini) sign(header http.Header, key string) {
 // encode gives parts, since the results of one step share one content.
 func (gemini) encode(c *client, m *Message) [][]byte {
 	if m.Role == Result {
-		key := map[bool]string{false: "output", true: "error"}[m.Failed]
-		return [][]byte{marshal(object{"functionResponse": object{"id": m.CallID, "name": m.Tool, "response": object{key: m.paragraphs()}}})}
+		return [][]byte{marshal(object{"functionResponse": geminiResult(m)})}
 	}
 	var parts []object
 	needsSignature := c.quirks.adaptive // only the first call of a step
@@ -38,7 +37,7 @@ func (gemini) encode(c *client, m *Message) [][]byte {
 		out := object{"text": part.Text}
 		switch part.Kind {
 		case ImagePart:
-			out = object{"inlineData": object{"mimeType": part.Image.MIME, "data": part.Image.Data}}
+			out = geminiImage(part)
 		case CallPart:
 			out = object{"functionCall": object{"id": part.ID, "name": part.Name, "args": jsontext.Value(part.Args)}}
 			if needsSignature {
@@ -54,6 +53,23 @@ func (gemini) encode(c *client, m *Message) [][]byte {
 		parts = append(parts, out)
 	}
 	return marshalEach(parts)
+}
+
+func geminiResult(m *Message) object {
+	key := map[bool]string{false: "output", true: "error"}[m.Failed]
+	result := object{"id": m.CallID, "name": m.Tool, "response": object{key: m.paragraphs()}}
+	var images []object
+	for _, part := range m.Parts {
+		if part.Kind == ImagePart {
+			images = append(images, geminiImage(part))
+			result["parts"] = images
+		}
+	}
+	return result
+}
+
+func geminiImage(part Part) object {
+	return object{"inlineData": object{"mimeType": part.Image.MIME, "data": part.Image.Data}}
 }
 
 var geminiOpeners = map[bool][]byte{

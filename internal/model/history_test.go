@@ -203,6 +203,16 @@ func TestDeepSeekGetsReasoningWithAnotherModelsAnswer(t *testing.T) {
 	wantText(t, requestOf(t, offline(t, "chat", "p/m", "https://api.deepseek.com"), &Request{Messages: history}), `"reasoning_content":" ","content":"hello"`)
 }
 
+func TestOnlyGemini3TakesAnImageInsideAResult(t *testing.T) {
+	history := append([]*Message{Say(User, "hi")}, answered(&Message{Role: Assistant, Parts: []Part{{Kind: CallPart, ID: "a", Name: "read", Args: "{}"}}}, picture)...)
+	for model, want := range map[string][]string{
+		"gemini-3.5-flash": {`"name":"read","parts":[{"inlineData"`, "!From the result"},
+		"gemini-2.5-flash": {`"From the result of read:"},{"inlineData"`, `!"name":"read","parts"`},
+	} {
+		wantText(t, requestOf(t, offline(t, "gemini", "p/"+model, ""), &Request{Messages: history}), want...)
+	}
+}
+
 func TestClamp(t *testing.T) {
 	for _, c := range [][3]string{
 		{"off low high", "minimal", "low"}, {"off low high", "medium", "low"}, {"off low high", "max", "high"}, {"off low high", "OFF", "off"},

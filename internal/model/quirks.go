@@ -41,7 +41,7 @@ func quirksOf(l *link, model string) quirks {
 	host, model := l.base.Hostname(), strings.ToLower(model)
 	claude := holds(model, "claude")
 	q := quirks{
-		textResults:    l.Protocol == "chat" || l.Protocol == "gemini",
+		textResults:    l.Protocol == "chat" || l.Protocol == "gemini" && !holds(model, "gemini-3"),
 		idMarks:        "_-",
 		openAI:         host == "api.openai.com" || l.azure(),
 		cacheMarks:     claude && holds(host, "openrouter.ai", "vercel.sh"),
