@@ -7,7 +7,7 @@ BUILD := CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERS
 each = set -e; for editor in $(EDITORS); do \
 	RADIAN_LSP=$(CURDIR)/bin/radian-lsp RADIAN_SCRIPTED=$(CURDIR)/bin/scripted VERSION=$(VERSION) $(MAKE) -C $$editor $(1); done
 
-.PHONY: help build deps test lint cross generate demo bench vsix screenshots
+.PHONY: archive help build deps test lint cross generate demo bench vsix dist fuzz faults screenshots
 
 help: ## List the tasks
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile
@@ -47,6 +47,30 @@ bench: build deps ## Run the benchmarks
 
 vsix: deps ## Package the VS Code extension for every platform
 	VERSION=$(VERSION) $(MAKE) -C editors/vscode vsix
+
+dist: vsix ## Build the archives and the VS Code packages into dist/
+	@set -e; for os in linux darwin windows; do for arch in amd64 arm64; do $(MAKE) archive GOOS=$$os GOARCH=$$arch; done; done
+	cd dist && shasum -a 256 *.tar.gz *.zip *.vsix >SHA256SUMS
+
+GOOS ?= $(shell go env GOOS)
+GOARCH ?= $(shell go env GOARCH)
+DIST ?= dist
+ARCHIVE = radian-lsp-$(VERSION)-$(GOOS)-$(GOARCH)
+
+archive: ## Build the archive for GOOS and GOARCH into dist/
+	GOOS=$(GOOS) GOARCH=$(GOARCH) $(BUILD) -o $(DIST)/$(ARCHIVE)/ ./cmd/...
+	cp -R LICENSE README.md docs $(DIST)/$(ARCHIVE)/ && rm $(DIST)/$(ARCHIVE)/docs/*.go
+	cd $(DIST) && $(if $(filter windows,$(GOOS)),zip -qr $(ARCHIVE).zip,tar -czf $(ARCHIVE).tar.gz) $(ARCHIVE) && rm -r $(ARCHIVE)
+
+FUZZTIME ?= 10s
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	@set -e; git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | sed 's|/[^/]*:func | |' | while read -r package target; do \
+		echo "$$package $$target"; go test ./$$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); done
+
+faults: ## Run the long versions of the kill and soak tests
+	go test ./internal/e2e -v -timeout 1h -run 'TestKills|TestRandomWalk' -kills 1000 -seeds 100
+	go test ./internal/e2e -v -timeout 1h -race -run TestSoak -turns 10000
 
 screenshots: build deps ## Take the pictures in docs/images again
 	@$(call each,screenshots)

@@ -2,8 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,16 +20,6 @@ func answering(b *testing.B) *e2e.World {
 	return w
 }
 
-// kilobytes reads a field of a server's /proc file, and is 0 where there is none.
-func kilobytes(e *e2e.Editor, file, field string) float64 {
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", e.Process.Process.Pid, file))
-	if match := regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(text); match != nil {
-		n, _ := strconv.ParseFloat(string(match[1]), 64)
-		return n
-	}
-	return 0
-}
-
 func BenchmarkStart(b *testing.B) {
 	w := answering(b)
 	var e *e2e.Editor
@@ -42,7 +30,7 @@ func BenchmarkStart(b *testing.B) {
 		e.Await("a token", func(_ *e2e.Screen, p *e2e.Panel) bool { return len(p.Items) > 1 && p.Items[1].Text != "" })
 	}))
 	time.Sleep(2 * time.Second)
-	b.ReportMetric(kilobytes(e, "status", "VmRSS")/1024, "idle-MiB")
+	b.ReportMetric(float64(e.Kilobytes("VmRSS"))/1024, "idle-MiB")
 	report(b, "print", median(21, func() { w.Run("-p", "hello") }))
 }
 
@@ -109,7 +97,7 @@ func BenchmarkResume(b *testing.B) {
 				if _, err := e.Open(id); err != nil {
 					b.Fatal(err)
 				}
-				peak = kilobytes(e, "status", "VmHWM")
+				peak = float64(e.Kilobytes("VmHWM"))
 				e.Kill()
 			}))
 			b.ReportMetric(peak/1024, "peak-MiB")

@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/pflag"
 
-	"github.com/radian-lsp/radian-lsp/internal/command"
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/workspace"
 )
@@ -24,6 +24,16 @@ type Serve func(ctx context.Context, in io.Reader, out io.Writer, options worksp
 type Program struct {
 	Version  string
 	LSP, ACP Serve
+}
+
+// Version is the one that the build stamped, or else the one that `go install` recorded.
+func Version(stamped string) string {
+	if stamped == "dev" {
+		if build, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(build.Main.Version, "v") {
+			return build.Main.Version
+		}
+	}
+	return stamped
 }
 
 // flags is a parsed command line.
@@ -91,11 +101,16 @@ func usageError(format string, args ...any) error {
 }
 
 func (p Program) run(ctx context.Context, args []string) error {
-	f := flags{Options: workspace.Options{Version: p.Version}}
-	if entry, rest := findSubcommand(args); entry != nil {
-		return runSubcommand(ctx, f.Options, entry, rest)
-	}
+	f := flags{Options: workspace.Options{Version: Version(p.Version)}}
 	set := f.declare()
+	switch entry := findSubcommand(args); {
+	case entry != nil:
+		return runSubcommand(ctx, f.Options, entry, args)
+	case len(args) > 0 && args[0] == "completion":
+		return printCompletionScript(args[1:])
+	case len(args) > 0 && args[0] == completeVerb:
+		return complete(ctx, set, args[1:])
+	}
 	if err := set.Parse(args); err != nil {
 		return usageError("%v", err)
 	}
@@ -104,7 +119,7 @@ func (p Program) run(ctx context.Context, args []string) error {
 		fmt.Print(usage(set))
 		return nil
 	case f.version:
-		fmt.Println("radian-lsp", p.Version)
+		fmt.Println("radian-lsp", f.Version)
 		return nil
 	case set.Changed("print") && words != "":
 		return usageError("unexpected %q; put the whole line in quotes", words)
@@ -133,11 +148,8 @@ func usage(set *pflag.FlagSet) string {
 	line := func(form, summary string) { fmt.Fprintf(&text, "  radian-lsp %-18s %s\n", form, summary) }
 	line("[--stdio]", "Serve LSP")
 	line("-p LINE [flags]", "Run one line to its end")
-	line("acp", "Serve the Agent Client Protocol")
-	for _, entry := range command.Table() {
-		if entry.Subcommand {
-			line(entry.Name, entry.Summary)
-		}
+	for _, sub := range subcommands() {
+		line(sub.Label, sub.Detail)
 	}
 	return text.String() + "\nFlags:\n" + set.FlagUsages()
 }

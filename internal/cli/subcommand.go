@@ -12,17 +12,14 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/workspace"
 )
 
-// findSubcommand returns the entry that the arguments name, and the rest of them.
-func findSubcommand(args []string) (*command.Command, []string) {
-	_, words := cutWorkspace(args)
-	if len(words) == 0 {
-		return nil, nil
+// findSubcommand returns the entry that the arguments name, if any.
+func findSubcommand(args []string) *command.Command {
+	if _, words := cutWorkspace(args); len(words) > 0 {
+		if entry := command.Find(words[0]); entry != nil && entry.Subcommand {
+			return entry
+		}
 	}
-	entry := command.Find(words[0])
-	if entry == nil || !entry.Subcommand {
-		return nil, nil
-	}
-	return entry, args
+	return nil
 }
 
 // cutWorkspace takes out the one flag that every subcommand has.

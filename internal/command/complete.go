@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/workspace"
 )
 
 // mostCandidates bounds a completion.
@@ -43,6 +44,14 @@ func (cl *Client) Complete(ctx context.Context, r Request, text string) (event.C
 		}
 	}
 	return completion, nil
+}
+
+// CompleteAlone offers values for the next word of a subcommand.
+func (cl *Client) CompleteAlone(ctx context.Context, folder *workspace.Folder, command *Command, words []string, typed string) []event.Candidate {
+	if command.Complete == nil {
+		return nil
+	}
+	return command.Complete(ctx, &Call{Command: command, Client: cl, Workspace: cl.Workspace, Folder: folder, Args: command.Join(words), Words: words}, typed)
 }
 
 func (c *Call) completePath(ctx context.Context, typed string) (candidates []event.Candidate) {

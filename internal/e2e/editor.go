@@ -248,3 +248,21 @@ func (e *Editor) Wait() error {
 	}
 	return err
 }
+
+// Gone reports whether the server has closed its output.
+func (e *Editor) Gone() bool {
+	select {
+	case <-e.conn.DisconnectNotify():
+		return true
+	default:
+		return false
+	}
+}
+
+// Kilobytes reads a field of the server's status in /proc, and is 0 where there is none.
+func (e *Editor) Kilobytes(field string) (n int) {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", e.Process.Process.Pid))
+	_, value, _ := strings.Cut(string(text), field+":")
+	_, _ = fmt.Sscan(value, &n)
+	return n
+}

@@ -276,3 +276,11 @@ func (e *Editor) CatchUp() {
 		must(e.t, e.Call(event.MethodDraft, event.TextParams{Target: event.Target{Session: e.Session}, Text: opened.Draft}, nil))
 	}
 }
+
+// Settle waits until the current session has nothing left to do, or the server
+// is gone. It opens the session, and so takes its draft.
+func (e *Editor) Settle() {
+	if _, err := e.Open(e.Session); err == nil {
+		e.Await("an idle session", func(_ *Screen, p *Panel) bool { return p.State.Settled() || e.Gone() })
+	}
+}

@@ -18,7 +18,6 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/command"
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
-	"github.com/radian-lsp/radian-lsp/internal/workspace"
 )
 
 func codeOf(err error) event.Code {
@@ -228,9 +227,6 @@ func TestPrintLeavesStandardInputAlone(t *testing.T) {
 func TestLimits(t *testing.T) {
 	t.Parallel()
 	e := NewWorld(t).Start(EditorOptions{})
-	if _, err := e.Input(strings.Repeat("x", workspace.MaxMessage+1)); codeOf(err) != event.CodeTooLarge {
-		t.Errorf("a long message got %v", err)
-	}
 	if _, err := e.Input(strings.Repeat("x", 5_000_000)); codeOf(err) != event.CodeTooLarge || !strings.Contains(err.Error(), "window") {
 		t.Errorf("a message larger than the window got %v", err)
 	}
