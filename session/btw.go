@@ -18,13 +18,13 @@ type sideQuestion struct {
 	question string
 	answer   strings.Builder
 	status   event.Status
-	cancel   context.CancelFunc
+	worker   *worker
 }
 
 // AskAside starts a side question, whose answer streams as [event.Btw].
 func (s *Session) AskAside(m Message) error {
 	return s.try(func() error {
-		if s.btw.cancel != nil {
+		if s.btw.worker != nil {
 			return event.Errorf(event.CodeBusy, "a side question is still being answered; wait for it or cancel it")
 		}
 		if s.ctx.Err() != nil {
@@ -33,7 +33,7 @@ func (s *Session) AskAside(m Message) error {
 		question := s.pend(m, asideLane)
 		s.btw, s.dirty = sideQuestion{question: question.shown()}, true
 		s.restartAside()
-		s.btw.cancel = s.spawn(func(ctx context.Context) {
+		s.btw.worker = s.spawn(func(ctx context.Context) {
 			err := survive(func() error { return s.answerAside(ctx, question.Message) })
 			s.do(func() { s.endAside(ctx.Err() != nil, err) })
 		})
@@ -106,7 +106,7 @@ func (s *Session) tellAside(status event.Status, text string) {
 }
 
 func (s *Session) endAside(cancelled bool, err error) {
-	s.btw.cancel, s.dirty = nil, true
+	s.btw.worker, s.dirty = nil, true
 	switch {
 	case cancelled:
 		s.tellAside(event.Cancelled, "")

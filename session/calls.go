@@ -24,6 +24,7 @@ const mostAtOnce = 8
 // records their results in the order of the calls.
 func (t *turn) runCalls(ctx context.Context, calls []request) {
 	parallel := func(c request) bool { named, _ := t.gear.tool(c.Name); return named.Parallel }
+	room := t.room
 	for len(calls) > 0 && ctx.Err() == nil {
 		n := 1
 		for n < min(len(calls), mostAtOnce) && parallel(calls[0]) && parallel(calls[n]) {
@@ -32,10 +33,12 @@ func (t *turn) runCalls(ctx context.Context, calls []request) {
 		results := make([]chan record, n)
 		for i, c := range calls[:n] {
 			results[i] = make(chan record, 1)
-			go func() { results[i] <- t.runCall(ctx, c) }()
+			run := t.startCall(ctx, c)
+			go func() { results[i] <- run() }()
 		}
 		for _, result := range results {
 			r := <-result
+			room -= fit(r.Entry.Message, room)
 			t.s.post(func() {
 				r.Touched = t.s.untouched(r.Touched)
 				t.s.keep(r)
@@ -45,8 +48,22 @@ func (t *turn) runCalls(ctx context.Context, calls []request) {
 	}
 }
 
-// runCall returns the record of one call's result, whatever happens.
-func (t *turn) runCall(ctx context.Context, c request) record {
+// leastResult is the weight that a result may have however full its step is.
+const leastResult = 200
+
+// fit shortens a result to the room that its step has left, and returns its
+// weight. No compaction could help a step that fills the window by itself.
+func fit(result *model.Message, room int) int {
+	text := &result.Parts[0].Text
+	if room, weight := max(room, leastResult), weigh(*text); weight > room {
+		*text = head(*text, len(*text)*room/weight) + "\n[Cut: one step's results must fit the context window. Ask for less at a time.]"
+	}
+	return weigh(*text)
+}
+
+// startCall shows a call, and returns the function that runs it. That returns
+// the record of its result, whatever happens.
+func (t *turn) startCall(ctx context.Context, c request) (run func() record) {
 	s := t.s
 	action, err := t.prepare(ctx, c)
 	if err != nil {
@@ -57,11 +74,14 @@ func (t *turn) runCall(ctx context.Context, c request) record {
 		Tool: &event.Tool{Name: c.Name, Input: c.input, Locations: action.Locations, Diff: s.clean(action.Diff)},
 	}
 	s.post(func() { s.show(it) })
+	return func() record { return t.runCall(ctx, c, it, action) }
+}
 
+func (t *turn) runCall(ctx context.Context, c request, it event.Item, action *tool.Action) record {
 	var result tool.Result
 	failure := survive(func() (err error) {
 		if action.Effect.Mutates() {
-			if err := s.sync(); err != nil {
+			if err := t.s.sync(); err != nil {
 				return err
 			}
 		}

@@ -23,8 +23,8 @@ var errNothingToCompact = &event.Error{Code: event.CodeUsage, Message: "nothing 
 // A compaction is one that the user asked for. It waits for the running turn.
 type compaction struct {
 	note string
-	// cancel is nil until it starts.
-	cancel context.CancelFunc
+	// worker is nil until it starts.
+	worker *worker
 }
 
 // Compact summarises the history, now or when the running turn ends. The outcome
@@ -45,10 +45,10 @@ func (s *Session) Compact(note string) error {
 
 func (s *Session) startCompaction() {
 	c := s.compaction
-	if c.cancel != nil {
+	if c.worker != nil {
 		return
 	}
-	c.cancel = s.spawn(func(ctx context.Context) {
+	c.worker = s.spawn(func(ctx context.Context) {
 		// A failure is shown on the compaction's item.
 		_ = s.compact(ctx, job{manual: true, note: c.note})
 		s.do(func() {
@@ -56,14 +56,6 @@ func (s *Session) startCompaction() {
 			s.advance()
 		})
 	})
-}
-
-func (s *Session) cancelCompaction() {
-	if s.compaction.cancel != nil {
-		s.compaction.cancel()
-	} else {
-		s.compaction, s.dirty = nil, true
-	}
 }
 
 // makeRoom compacts before a request that would fill the window, and reports
@@ -78,7 +70,7 @@ func (t *turn) makeRoom(ctx context.Context, next composed) bool {
 		// The room is taken by what must stay, so a small gain would not last.
 		least = worth
 	}
-	err := t.squeeze(ctx, least)
+	err := t.squeeze(ctx, job{gear: t.gear, spareStep: true}, least)
 	if errors.Is(err, errNothingToCompact) {
 		return false
 	}
@@ -86,12 +78,22 @@ func (t *turn) makeRoom(ctx context.Context, next composed) bool {
 	return true
 }
 
+// squeezeHard compacts after a request was too long. It gives up the newest
+// results only if nothing else can go.
+func (t *turn) squeezeHard(ctx context.Context) error {
+	err := t.squeeze(ctx, job{gear: t.gear, spareStep: true}, 1)
+	if errors.Is(err, errNothingToCompact) {
+		return t.squeeze(ctx, job{gear: t.gear}, 1)
+	}
+	return err
+}
+
 // squeeze compacts in mid-turn, if at least this much weight would be summarised.
-func (t *turn) squeeze(ctx context.Context, least int) error {
+func (t *turn) squeeze(ctx context.Context, j job, least int) error {
 	s := t.s
 	worthIt := read(s, func() bool {
 		c := &s.Conversation
-		cut := c.cut(s.host, t.gear.window)
+		cut := c.cut(s.host, j)
 		// The turn's own requests are kept whatever the cut, so they gain nothing.
 		gain, start := 0, c.turnStart()
 		for i, e := range c.Entries[:cut] {
@@ -106,7 +108,7 @@ func (t *turn) squeeze(ctx context.Context, least int) error {
 		return errNothingToCompact
 	}
 	defer s.do(func() { t.compacting, s.dirty = false, true })
-	return s.compact(ctx, job{gear: t.gear})
+	return s.compact(ctx, j)
 }
 
 // A job is one run of compaction.
@@ -114,6 +116,10 @@ type job struct {
 	gear   *gear
 	manual bool
 	note   string
+	// spareStep keeps the results that the model has yet to see, however large.
+	spareStep bool
+	// guided holds the touched directories that are worth remembering.
+	guided []string
 }
 
 // compact replaces the older entries by a summary, or else changes nothing. The
@@ -134,11 +140,12 @@ func (s *Session) compact(ctx context.Context, j job) error {
 			return err
 		}
 		older := read(s, func() []entry {
-			return slices.Clone(s.Conversation.Entries[:s.Conversation.cut(s.host, j.gear.window)])
+			return slices.Clone(s.Conversation.Entries[:s.Conversation.cut(s.host, j)])
 		})
 		if it.Text, err = s.summarise(ctx, j, older); err != nil {
 			return err
 		}
+		j.guided = s.host.Guided(ctx, s.Touched())
 		return s.try(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -167,12 +174,20 @@ func (c *conversation) turnStart() int {
 
 // cut returns the place of the first entry to keep. It keeps whole turns if it
 // can, never parts a call from its result, and always leaves something to summarise.
-func (c *conversation) cut(host Host, window int) int {
+func (c *conversation) cut(host Host, j job) int {
 	c.render(host)
-	room := min(window/5, mostKept)
+	room := min(j.gear.window/5, mostKept)
 	half := c.view.weightFrom(0) / 2
 	last := c.turnStart()
-	for i := 1; i < len(c.Entries); i++ {
+	end := len(c.Entries)
+	for i := last; j.spareStep && i < len(c.Entries); i++ {
+		if c.Entries[i].is(model.Assistant) {
+			if end = len(c.Entries); len(c.Entries[i].Calls) > 0 {
+				end = i
+			}
+		}
+	}
+	for i := 1; i < end; i++ {
 		weight, e := c.view.weightFrom(i), c.Entries[i]
 		switch {
 		case weight > room || e.is(model.Result):
@@ -180,7 +195,7 @@ func (c *conversation) cut(host Host, window int) int {
 			return i
 		}
 	}
-	return len(c.Entries)
+	return end
 }
 
 // replace starts a new segment whose conversation is the summary and the entries from cut.
@@ -204,8 +219,10 @@ func (s *Session) replace(j job, cut int, it event.Item) error {
 	next.Reported.Replaced = true
 	it.Title = fmt.Sprintf("Compacted from %s to %s tokens", Count(s.Reported.estimate(before)), Count(next.Reported.estimate(after)))
 	next.Compactions++
+	next.Size, next.Touched = size{next.Reported.estimate(after), j.gear.window}, j.guided
 	next.Transcript = slices.Clone(s.Transcript[max(0, len(s.Transcript)-carriedItems):])
 	next.list(item{Item: it})
+	next.Since = next.Transcript[0].ID
 	if s.log != nil {
 		if err := s.flush(); err != nil {
 			return err
@@ -215,7 +232,6 @@ func (s *Session) replace(j job, cut int, it event.Item) error {
 		}
 	}
 	s.absorb(record{Snapshot: &next})
-	s.tokens, s.window = s.Reported.estimate(after), j.gear.window
 	s.settle(it.ID)
 	return nil
 }

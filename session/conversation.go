@@ -40,6 +40,8 @@ type entry struct {
 	Request bool `json:"request,omitzero"`
 	Typed   bool `json:"typed,omitzero"`
 	Opens   bool `json:"opens,omitzero"`
+	// Line is what was typed, where that is not the text.
+	Line string `json:"line,omitzero"`
 	// Calls holds the item id of each call in an assistant's message.
 	Calls []string `json:"calls,omitzero"`
 	// Refs and InputRef are those of a tool's result.
@@ -112,19 +114,22 @@ func (c *conversation) begin(e epoch) {
 }
 
 // untold returns the news in these notes, or nil if there is none.
-func (c *conversation) untold(notes []Note, withdraw bool) *news {
+func (c *conversation) untold(notes []Note) *news {
 	var fresh []Note
 	for _, note := range notes {
 		if c.Told[note.Key].Digest != note.digest() {
 			fresh = append(fresh, note)
 		}
 	}
-	if withdraw {
-		for _, key := range slices.Sorted(maps.Keys(c.Told)) {
-			if !c.Told[key].Passing && !slices.ContainsFunc(notes, func(n Note) bool { return n.Key == key }) {
-				fresh = append(fresh, Note{Key: key, Withdrawn: true})
-			}
+	var missing []string
+	for key, told := range c.Told {
+		if !told.Passing && !slices.ContainsFunc(notes, func(n Note) bool { return n.Key == key }) {
+			missing = append(missing, key)
 		}
+	}
+	slices.Sort(missing)
+	for _, key := range missing {
+		fresh = append(fresh, Note{Key: key, Withdrawn: true})
 	}
 	if len(fresh) == 0 && c.Opened {
 		return nil

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -20,7 +21,18 @@ func (s *Session) SetDraft(text string) error {
 	return s.try(func() error { return s.setDraft(s.clean(text)) })
 }
 
+// dropReturned clears a draft that was handed back, once it has been sent again.
+func (s *Session) dropReturned(sent string) {
+	if s.returned == "" || !strings.Contains(sent, s.returned) {
+		return
+	}
+	if draft, _ := s.peekDraft(); strings.Contains(sent, draft) {
+		_ = s.setDraft("") // at worst it comes back once more
+	}
+}
+
 func (s *Session) setDraft(text string) error {
+	s.returned = ""
 	if s.log == nil {
 		s.draft = text
 		return nil
@@ -69,7 +81,7 @@ func (s *Session) handBack() string {
 	var texts []string
 	for _, p := range s.Pending {
 		if p.fromUser() {
-			texts = append(texts, p.shown())
+			texts = append(texts, cmp.Or(p.Line, p.shown()))
 		}
 	}
 	if len(texts) == 0 {
@@ -88,6 +100,7 @@ func (s *Session) handBack() string {
 			s.keep(record{Took: i})
 		}
 	}
+	s.returned = returned
 	s.emit(event.Event{Returned: &event.Returned{Text: returned}})
 	return returned
 }

@@ -171,6 +171,9 @@ func (s *Session) report(status, note string) error {
 	if s.Drive.Kind != goalKind || s.Drive.Status == finished {
 		return errors.New("no goal is set")
 	}
+	if s.driver.opened == "" && s.Drive.Used.Turns == 0 {
+		return errors.New("that goal has been replaced; end this turn, and you will be given the new one")
+	}
 	switch status {
 	case "done":
 		s.haltDrive(finished, strings.TrimSpace("The goal is done. "+note))

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,19 +20,26 @@ func (s *Session) segment() int {
 	return s.log.Header.Segment
 }
 
+// A chapter is one segment's transcript. An item that ran through a compaction
+// ends in a later segment, so a chapter can hold a few from before since.
+type chapter struct {
+	items []item
+	since string
+}
+
 // page returns the newest of a segment's items. Its cursor is the segment to
 // look in and the id to look before.
-func (s *Session) page(items []item, segment int) event.History {
-	first := max(0, len(items)-pageSize)
+func (s *Session) page(c chapter, segment int) event.History {
+	items, first := c.items, max(0, len(c.items)-pageSize)
 	page := event.History{Items: make([]event.Item, 0, len(items)-first)}
 	for _, it := range items[first:] {
 		page.Items = append(page.Items, it.shown(s.host.Resolve))
 	}
-	if first == 0 {
-		segment--
-	}
-	if segment > 0 && len(items) > 0 {
+	switch {
+	case first > 0:
 		page.Older = fmt.Sprintf("%d %s", segment, items[first].ID)
+	case segment > 1 && len(items) > 0:
+		page.Older = fmt.Sprintf("%d %s", segment-1, cmp.Or(c.since, items[0].ID))
 	}
 	return page
 }
@@ -44,42 +52,46 @@ func (s *Session) History(cursor string) (event.History, error) {
 		return event.History{}, event.Errorf(event.CodeUsage, "%q is not a cursor; take one from the field `older`", cursor)
 	}
 	for ; segment > 0; segment-- {
-		items, err := s.items(segment)
+		c, err := s.chapter(segment)
 		if err != nil {
 			return event.History{}, err
 		}
-		items = slices.DeleteFunc(items, func(it item) bool { return compareIDs(it.ID, before) >= 0 })
-		if len(items) > 0 {
-			return s.page(items, segment), nil
+		c.items = slices.DeleteFunc(c.items, func(it item) bool { return compareIDs(it.ID, before) >= 0 })
+		if len(c.items) > 0 {
+			return s.page(c, segment), nil
 		}
 	}
 	return event.History{}, nil
 }
 
-// items returns a copy of one segment's transcript.
-func (s *Session) items(segment int) (items []item, err error) {
+// chapter returns a copy of one segment's transcript.
+func (s *Session) chapter(segment int) (c chapter, err error) {
 	var current int
 	s.do(func() {
 		if current = s.segment(); segment == current {
-			items = slices.Clone(s.Transcript)
+			c = chapter{slices.Clone(s.Transcript), s.Since}
 		}
 	})
 	if segment == current {
-		return items, nil
+		return c, nil
 	}
 	closed, err := journal.ReadClosed[record](s.dir, segment)
-	return fold(closed.Records).Transcript, err
+	if err != nil {
+		return c, err
+	}
+	folded, err := fold(closed)
+	return chapter{folded.Transcript, folded.Since}, err
 }
 
 // Items returns the whole transcript, from before every compaction too.
 func (s *Session) Items() ([]event.Item, error) {
 	var all state
 	for segment := range read(s, s.segment) {
-		items, err := s.items(segment + 1)
+		c, err := s.chapter(segment + 1)
 		if err != nil {
 			return nil, err
 		}
-		for _, it := range items {
+		for _, it := range c.items {
 			all.list(it)
 		}
 	}

@@ -26,6 +26,8 @@ type Host interface {
 	Notes(ctx context.Context, moment Moment) []Note
 	// Compacting is called before a compaction. An error prevents it.
 	Compacting(ctx context.Context, manual bool, note string) error
+	// Guided returns those of the directories that bring notes, which alone outlast a compaction.
+	Guided(ctx context.Context, touched []string) []string
 	// Stopping is called when a turn would end well, with the number of times
 	// that it has kept this turn going. A reason does so again.
 	Stopping(ctx context.Context, times int) (reason string)
@@ -59,7 +61,7 @@ type Moment struct {
 	// after a compaction. These notes become part of the system text.
 	Opening bool
 	// Starting is true for a turn's first request and for an opening. Only then
-	// is a note that is missing from the list withdrawn.
+	// need files be looked at again.
 	Starting bool
 	// Preview is true for /btw and /context, which record nothing.
 	Preview bool
@@ -72,8 +74,8 @@ type Moment struct {
 	Given []string
 }
 
-// A Note is one thing that the model should know. It is told once, and again
-// when its content changes.
+// A Note is one thing that the model should know. It is told once, again when
+// its content changes, and is withdrawn when it goes missing from the list.
 type Note struct {
 	// Key names the note to the model when it is withdrawn: a path, say.
 	Key string `json:"key"`

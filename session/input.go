@@ -13,6 +13,8 @@ type Message struct {
 	Text string
 	// Shown, if set, stands for Text in the transcript.
 	Shown string
+	// Line, if set, is what must be typed to say this again.
+	Line string
 	// Attached follows Text in the model's copy alone.
 	Attached []model.Part
 	// Touched lists the directories of the attached files.
@@ -38,6 +40,7 @@ type pending struct {
 	Lane    lane           `json:"lane"`
 	Message *model.Message `json:"message"`
 	Shown   string         `json:"shown,omitzero"`
+	Line    string         `json:"line,omitzero"`
 }
 
 func (p pending) fromUser() bool { return p.Lane == steerLane || p.Lane == queueLane }
@@ -67,6 +70,7 @@ func (s *Session) admit(m Message, lane lane) error {
 		if err := s.commit(r); err != nil {
 			return err
 		}
+		s.dropReturned(cmp.Or(m.Line, m.Text))
 		s.driveHears(m.Text)
 		if r.Begin != "" {
 			s.launch(nil)
@@ -81,7 +85,7 @@ func (s *Session) pend(m Message, lane lane) pending {
 		part.Text = s.clean(part.Text)
 		message.Parts = append(message.Parts, part)
 	}
-	return pending{Lane: lane, Message: message, Shown: s.clean(m.Shown)}
+	return pending{Lane: lane, Message: message, Shown: s.clean(m.Shown), Line: s.clean(m.Line)}
 }
 
 func (s *Session) untouched(dirs []string) (fresh []string) {
@@ -95,7 +99,7 @@ func (s *Session) untouched(dirs []string) (fresh []string) {
 
 // entering returns the record that puts a message in the conversation.
 func (s *Session) entering(p pending) record {
-	r := record{Entry: &entry{Message: p.Message, Request: p.fromUser(), Typed: p.fromUser() && p.Shown == ""}}
+	r := record{Entry: &entry{Message: p.Message, Request: p.fromUser(), Typed: p.fromUser() && p.Shown == "", Line: p.Line}}
 	if p.Lane != asideLane {
 		kind := event.KindNotice
 		if p.fromUser() {
@@ -178,7 +182,7 @@ func (s *Session) Retry() error {
 		for last >= 0 && !entries[last].Request {
 			last--
 		}
-		if s.busy() || s.Outcome != event.Failed || last < 0 {
+		if s.busy() || s.Outcome != event.Failed || last < s.Conversation.turnStart() {
 			return event.Errorf(event.CodeUsage, "nothing to retry")
 		}
 		text := pending{Message: entries[last].Message}.shown()
@@ -193,59 +197,6 @@ func (s *Session) Retry() error {
 		s.launch(nil)
 		return nil
 	})
-}
-
-// An Activity is something that can be cancelled.
-type Activity string
-
-// The activities.
-const (
-	Turn    Activity = "turn"
-	Btw     Activity = "btw"
-	Shell   Activity = "shell"
-	Compact Activity = "compact"
-)
-
-// canceller returns the function that cancels an activity, or nil if none runs.
-func (s *Session) canceller(what Activity) func() {
-	switch {
-	case what == Turn && s.running != nil:
-		return s.running.cancel
-	case what == Btw:
-		return s.btw.cancel
-	case what == Shell:
-		return s.stopShell
-	case what == Compact && s.compaction != nil:
-		return s.cancelCompaction
-	case what == Compact && s.running != nil && s.running.compacting:
-		return s.running.cancel
-	}
-	return nil
-}
-
-// Cancel stops an activity, and reports whether there was one. With a turn's id
-// it stops that turn or none. Cancelling a turn returns the messages that had
-// not reached the model, which are now the draft.
-func (s *Session) Cancel(what Activity, turn string) (stopped bool, returned string) {
-	s.do(func() {
-		if cmp.Or(turn, s.Turn) != s.Turn {
-			return
-		}
-		cancel := s.canceller(what)
-		if what == Turn && cancel == nil {
-			// Between turns, the user means the compaction or the loop's wait.
-			cancel, stopped = s.canceller(Compact), s.pauseDrive("you cancelled it")
-		}
-		if cancel == nil {
-			return
-		}
-		if what == Turn {
-			returned = s.handBack()
-		}
-		cancel()
-		stopped = true
-	})
-	return stopped, returned
 }
 
 // Touched lists the directories that tools have read or written in.

@@ -43,7 +43,11 @@ func (s *Session) spend(r record, reply model.Reply) {
 	if len(reply.Limits) > 0 {
 		s.limits = reply.Limits
 	}
-	if r.Spent = reply.Usage; r.Spent != (model.Usage{}) || r.Entry != nil || len(r.Items) > 0 {
+	if s.Drive.Status == active {
+		// Recorded with each reply, so that a crash does not hand the time back.
+		r.Worked, s.driver.since = s.driveNow().Used.Time-s.Drive.Used.Time, s.clock.Now()
+	}
+	if r.Spent = reply.Usage; r.Spent != (model.Usage{}) || r.Entry != nil || len(r.Items) > 0 || r.Worked > 0 || r.Choices != nil {
 		s.keep(r)
 	}
 	if s.parent != nil {
@@ -59,7 +63,7 @@ func (s *Session) afford() error {
 		return s.parent.session.afford()
 	}
 	return s.try(func() error {
-		if s.running != nil && s.Drive.Status == active && s.exhausted(false) != "" {
+		if s.running != nil && s.driver.opened == s.Turn && s.Drive.Status == active && s.exhausted(false) != "" {
 			return errOverBudget
 		}
 		return s.host.Afford(s.Spent)

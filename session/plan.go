@@ -45,7 +45,7 @@ func (s *Session) setPlan(steps []event.Step) {
 		return
 	}
 	it := event.Item{Kind: event.KindPlan, Status: event.Done, Plan: steps}
-	if s.Plan != nil && compareIDs(s.Plan.ID, s.Turn) > 0 {
+	if s.Plan != nil && compareIDs(s.Plan.ID, s.Turn) > 0 && compareIDs(s.Plan.ID, s.Since) >= 0 {
 		it.ID = s.Plan.ID
 	} else {
 		it.ID = s.newID()

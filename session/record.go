@@ -1,9 +1,12 @@
 package session
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/journal"
 	"github.com/radian-lsp/radian-lsp/internal/model"
 )
 
@@ -31,8 +34,11 @@ type record struct {
 	Spent    model.Usage  `json:"spent,omitzero"`
 	Carried  *model.Usage `json:"carried,omitzero"`
 	Reported report       `json:"reported,omitzero"`
+	Size     size         `json:"size,omitzero"`
 	Choices  *Choices     `json:"choices,omitzero"`
-	Drive    *drive       `json:"drive,omitzero"`
+	// Worked adds to the time that the drive has used.
+	Worked Seconds `json:"worked,omitzero"`
+	Drive  *drive  `json:"drive,omitzero"`
 	// End closes the turn.
 	End event.Status `json:"end,omitzero"`
 }
@@ -42,6 +48,8 @@ type state struct {
 	Conversation conversation `json:"conversation"`
 	// Transcript holds this segment's items, by id, after the last few of the one before.
 	Transcript []item `json:"transcript,omitzero"`
+	// Since is the id from which Transcript has every item.
+	Since string `json:"since,omitzero"`
 	// LastID is the number of the newest item.
 	LastID  int       `json:"lastId,omitzero"`
 	Pending []pending `json:"pending,omitzero"`
@@ -54,6 +62,7 @@ type state struct {
 	Touched     []string `json:"touched,omitzero"`
 	Spent       Meter    `json:"spent,omitzero"`
 	Reported    report   `json:"reported,omitzero"`
+	Size        size     `json:"size,omitzero"`
 	Chosen      Choices  `json:"choices,omitzero"`
 	Plan        *item    `json:"plan,omitzero"`
 	Drive       drive    `json:"drive,omitzero"`
@@ -64,7 +73,7 @@ type state struct {
 type Choices struct {
 	Model    string `json:"model,omitzero"`
 	Thinking string `json:"thinking,omitzero"`
-	// Pinned is true from the first turn: an empty Thinking then means none.
+	// Pinned is true from the first reply: an empty Thinking then means none.
 	Pinned bool `json:"pinned,omitzero"`
 	// Window is the preferred context window, in tokens.
 	Window   int  `json:"window,omitzero"`
@@ -82,11 +91,27 @@ func (c Choices) Level(otherwise string) string {
 // keptInputs is the length of the input history.
 const keptInputs = 100
 
-func fold(records []record) (s state) {
-	for _, r := range records {
+func fold(segment journal.Segment[record]) (s state, err error) {
+	for i, r := range segment.Records {
+		if err := s.check(r); err != nil {
+			return s, segment.Damaged(i, err)
+		}
 		s.apply(r)
 	}
-	return s
+	return s, nil
+}
+
+// check finds what no session writes, but an edited journal may hold.
+func (s *state) check(r record) error {
+	switch open := len(s.Conversation.openCalls()) > 0; {
+	case r.Wait != nil && r.Wait.Message == nil, r.Entry != nil && r.Entry.Message == nil:
+		return errors.New("its message is missing")
+	case r.Entry != nil && r.Entry.is(model.Result) && !open:
+		return errors.New("it is the result of no call")
+	case open && (r.News != nil || (r.Entry != nil && !r.Entry.is(model.Result))):
+		return errors.New("a call before it has no result")
+	}
+	return nil
 }
 
 func (s *state) apply(r record) {
@@ -139,7 +164,7 @@ func (s *state) enter(r record) {
 		s.LastID = max(s.LastID, itemNumber(id))
 	}
 	if e.Typed && len(r.Items) > 0 {
-		s.Inputs = append(s.Inputs, s.filled(r.Items[0], &e).Text)
+		s.Inputs = append(s.Inputs, cmp.Or(e.Line, s.filled(r.Items[0], &e).Text))
 		s.Inputs = s.Inputs[max(0, len(s.Inputs)-keptInputs):]
 	}
 }
@@ -149,9 +174,8 @@ func (s *state) meter(r record) {
 	if r.Carried != nil {
 		s.Spent.Lifetime = *r.Carried
 	}
-	if r.Reported.Tokens > 0 {
-		s.Reported = r.Reported
-	}
+	s.Reported, s.Size = cmp.Or(r.Reported, s.Reported), cmp.Or(r.Size, s.Size)
+	s.Drive.Used.Time += r.Worked
 	if s.Drive.Status == active {
 		s.Drive.Used.Tokens += r.Spent.Input + r.Spent.Output
 	}

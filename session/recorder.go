@@ -23,6 +23,8 @@ type recorder struct {
 	syncLater *time.Timer
 	// draft is the unsent text, while there is no journal to keep it beside.
 	draft string
+	// returned is what was last handed back, while that is in the draft.
+	returned string
 }
 
 // commit writes a record and then applies it. If it fails, nothing has changed.

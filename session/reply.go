@@ -161,7 +161,12 @@ func (t *turn) accept(a answer, reply model.Reply, weight int) (r record, calls 
 		// Providers refuse an empty message, so only the transcript has it.
 		r.Items = a.abandon(event.Done).Items
 	}
-	s.tokens = cmp.Or(r.Reported, s.Reported).estimate(weight + weighMessage(message))
+	r.Size = size{cmp.Or(r.Reported, s.Reported).estimate(weight + weighMessage(message)), t.gear.window}
+	if chosen := s.Chosen; !chosen.Pinned {
+		// What has worked is now the session's own, whatever is chosen in another.
+		chosen.Model, chosen.Thinking, chosen.Pinned = cmp.Or(chosen.Model, t.gear.name), chosen.Level(t.gear.Thinking), true
+		r.Choices = &chosen
+	}
 	return r, calls
 }
 

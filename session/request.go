@@ -14,6 +14,7 @@ import (
 type gear struct {
 	Equipment
 	client model.Client
+	name   string
 	window int
 	specs  []model.Tool
 	// prefix is the digest of all that a request starts with.
@@ -43,7 +44,7 @@ func (s *Session) equip(ctx context.Context) (*gear, error) {
 	}
 	info := g.client.Info()
 	g.window = min(info.Window, cmp.Or(chosen.Window, info.Window))
-	g.prefix = digest(append(prefix, info.Name)...)
+	g.name, g.prefix = info.Name, digest(append(prefix, info.Name)...)
 	return g, nil
 }
 
@@ -93,14 +94,17 @@ func (t *turn) compose(ctx context.Context) (next composed, err error) {
 	})
 	notes := s.notes(ctx, moment)
 	err = s.try(func() error {
-		if n := c.untold(notes, moment.Starting); n != nil {
+		if n := c.untold(notes); n != nil {
 			n.Ahead = c.unsent()
 			s.keep(record{News: n})
 		}
 		next.Request, next.weight = c.request(s.host, t.gear)
 		next.tokens = s.Reported.estimate(next.weight)
 		next.fixed = s.Reported.scale(next.weight - c.view.weightFrom(0))
-		s.tokens, s.window = next.tokens, t.gear.window
+		t.room = min(t.gear.window/2, t.gear.threshold()-next.fixed) * 100 / s.Reported.scale(100)
+		if s.Size.Window != t.gear.window {
+			s.keep(record{Size: size{next.tokens, t.gear.window}})
+		}
 		c.view.sent = len(c.Entries)
 		return cmp.Or(ctx.Err(), s.flush())
 	})
@@ -154,7 +158,7 @@ func (s *Session) preview(ctx context.Context, g *gear, look func(*conversation)
 		if e := c.shift(s.host, g.prefix); e != nil {
 			c.begin(*e)
 		}
-		if n := c.untold(notes, moment.Starting); n != nil {
+		if n := c.untold(notes); n != nil {
 			c.tell(*n)
 		}
 		look(c)

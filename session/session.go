@@ -58,21 +58,19 @@ type Session struct {
 	// The rest belongs to the owner.
 	state
 	recorder
-	feeds     []*event.Feed
-	dirty     bool
-	ended     bool
-	live      []*liveItem
-	mode      tool.Mode
-	questions []*question
-	asked     int
-	limits    []model.Limit
-	// tokens and window are the estimate that the state shows.
-	tokens, window int
-	running        *turn
-	compaction     *compaction
-	btw            sideQuestion
-	stopShell      context.CancelFunc
-	driver         driver
+	feeds      []*event.Feed
+	dirty      bool
+	ended      bool
+	live       []*liveItem
+	mode       tool.Mode
+	questions  []*question
+	asked      int
+	limits     []model.Limit
+	running    *turn
+	compaction *compaction
+	btw        sideQuestion
+	shell      *worker
+	driver     driver
 }
 
 // NewID returns an id for a new session.
@@ -97,8 +95,10 @@ func Resume(o Options) (*Session, error) {
 		return nil, err
 	}
 	s := New(o)
-	s.log, s.title, s.state = log, segment.Title, fold(segment.Records)
-	s.tokens = s.Reported.Tokens
+	if s.state, err = fold(segment); err != nil {
+		return nil, errors.Join(err, log.Close())
+	}
+	s.log, s.title = log, segment.Title
 	s.ops <- func() { s.recover(segment.Torn) }
 	return s, nil
 }
@@ -123,6 +123,9 @@ func (s *Session) recover(torn bool) {
 	s.handBack()
 	s.deliver(asideLane, newsLane)
 	s.pauseDrive("the session was resumed")
+	if s.Drive.Status == armed {
+		s.steerDrive(func(d *drive) { *d = drive{} })
+	}
 }
 
 // own is the owner. It publishes the state once per operation that changed it.
@@ -172,14 +175,30 @@ func read[T any](s *Session, get func() T) (value T) {
 	return value
 }
 
-// spawn runs work beside the owner, under a context that Close also cancels.
-func (s *Session) spawn(work func(ctx context.Context)) context.CancelFunc {
+// A worker is something that runs beside the owner.
+type worker struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+// spawn starts a worker, under a context that Close also cancels.
+func (s *Session) spawn(work func(ctx context.Context)) *worker {
 	ctx, cancel := context.WithCancel(s.ctx)
+	w := &worker{cancel, make(chan struct{})}
 	s.work.Go(func() {
+		defer close(w.done)
 		defer cancel()
 		work(ctx)
 	})
-	return cancel
+	return w
+}
+
+// await waits for work that has been cancelled, but not for work that ignores that.
+func await(done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-time.After(3 * time.Second):
+	}
 }
 
 // ID names the session.
@@ -191,17 +210,11 @@ func (s *Session) Dir() string { return s.dir }
 // Close cancels what runs, keeps unsent text as the draft and frees the journal.
 func (s *Session) Close() error { return s.closing() }
 
-// closeWait bounds the wait for work that ignores its cancellation.
-const closeWait = 3 * time.Second
-
 func (s *Session) close() (err error) {
 	s.do(s.stop)
 	ended := make(chan struct{})
 	go func() { s.work.Wait(); close(ended) }()
-	select {
-	case <-ended:
-	case <-time.After(closeWait):
-	}
+	await(ended)
 	s.post(func() {
 		s.pauseDrive("the session was closed")
 		s.handBack()

@@ -15,7 +15,7 @@ type Runner func(ctx context.Context, output func(text string)) (tool.Result, er
 // output joins the conversation.
 func (s *Session) RunShell(command string, excluded bool, run Runner) error {
 	return s.try(func() error {
-		if s.stopShell != nil {
+		if s.shell != nil {
 			return event.Errorf(event.CodeBusy, "a shell command is still running; wait for it or cancel it")
 		}
 		if s.ctx.Err() != nil {
@@ -24,7 +24,7 @@ func (s *Session) RunShell(command string, excluded bool, run Runner) error {
 		it := event.Item{ID: s.newID(), Kind: event.KindShell, Status: event.Running, Title: s.clean(command), Excluded: excluded}
 		s.show(it)
 		s.dirty = true
-		s.stopShell = s.spawn(func(ctx context.Context) {
+		s.shell = s.spawn(func(ctx context.Context) {
 			var result tool.Result
 			err := survive(func() (err error) {
 				result, err = run(ctx, func(text string) { s.post(func() { s.grow(it.ID, s.clean(text)) }) })
@@ -37,7 +37,7 @@ func (s *Session) RunShell(command string, excluded bool, run Runner) error {
 }
 
 func (s *Session) endShell(it event.Item, result tool.Result, err error, cancelled bool) {
-	s.stopShell, s.dirty = nil, true
+	s.shell, s.dirty = nil, true
 	it.Status, it.Text = conclude(result, err, cancelled)
 	it.Text = s.clean(it.Text)
 	if it.Excluded {

@@ -43,6 +43,12 @@ func weighMessage(message *model.Message) int {
 	return weight
 }
 
+// size is the estimate of the next request that the state shows, and its limit.
+type size struct {
+	Tokens int `json:"tokens"`
+	Window int `json:"window"`
+}
+
 // A report is the provider's count of a request, and our weight of it.
 type report struct {
 	Tokens int `json:"tokens,omitzero"`

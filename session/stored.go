@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,9 +24,11 @@ func Fork(parent, dir, before string) error {
 		return err
 	}
 	title := segment.Title
-	if before == "" {
-		before = fold(segment.Records).Turn
+	folded, err := fold(segment)
+	if err != nil {
+		return err
 	}
+	before = cmp.Or(before, folded.Turn)
 	for before != "" {
 		holds := func(r record) bool {
 			return slices.ContainsFunc(r.Items, func(it item) bool { return it.ID == before })

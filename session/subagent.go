@@ -88,7 +88,9 @@ func (s *Session) Delegate(request string, task Task) error {
 		if s.busy() {
 			return event.Errorf(event.CodeBusy, "a turn is running; wait for it or cancel it")
 		}
-		if err := s.commit(s.opening(s.pend(Message{Text: request, Shown: request}, steerLane))); err != nil {
+		r := s.opening(s.pend(Message{Text: request, Shown: request}, steerLane))
+		r.Entry.Request = false // it is the subagent's, and /retry must not give it to another
+		if err := s.commit(r); err != nil {
 			return err
 		}
 		id := s.newID()

@@ -31,7 +31,7 @@ func (s *Session) describe() event.State {
 	state := event.State{
 		Status: event.Idle, Turns: s.Turns, Outcome: s.Outcome, Turn: s.Turn, Folder: s.folder, Title: s.title,
 		Model: s.Chosen.Model, Planning: s.Chosen.Planning,
-		Auto: s.mode.Auto, Access: string(s.mode.Access), Tokens: s.tokens, Window: s.window,
+		Auto: s.mode.Auto, Access: string(s.mode.Access), Tokens: s.Size.Tokens, Window: s.Size.Window,
 		Cost: s.Spent.Session.Cost, Goal: s.describeDrive(),
 	}
 	switch {
@@ -49,7 +49,7 @@ func (s *Session) describe() event.State {
 		}
 	}
 	for _, side := range []Activity{Btw, Shell, Compact} {
-		if s.canceller(side) != nil {
+		if s.workerOf(side) != nil || (side == Compact && s.compaction != nil) {
 			state.Side = append(state.Side, string(side))
 		}
 	}
@@ -92,7 +92,7 @@ func (s *Session) subscribe(feed *event.Feed, state event.State) (seq uint64) {
 // starting with the open questions. It takes the draft, which comes back once.
 func (s *Session) Open(feed *event.Feed) (opened event.Opened, err error) {
 	err = s.try(func() error {
-		opened = event.Opened{State: s.describe(), History: s.page(s.Transcript, s.segment()), Inputs: slices.Clone(s.Inputs)}
+		opened = event.Opened{State: s.describe(), History: s.page(chapter{s.Transcript, s.Since}, s.segment()), Inputs: slices.Clone(s.Inputs)}
 		for _, live := range s.live {
 			it := live.Item
 			it.Text = live.text.String()

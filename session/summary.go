@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -115,12 +116,11 @@ func head(text string, n int) string {
 func (s *Session) handover(summary string, cut int) string {
 	sections := []string{"The earlier conversation was replaced by this summary. What it marks as done is done.", summary}
 	c := &s.Conversation
-	if s.Turn == "" {
-		for _, e := range c.Entries[min(c.turnStart(), cut):cut] {
-			if e.Request {
-				sections = append(sections, "The user's last request, whose turn has ended, was:\n"+pending{Message: e.Message}.shown())
-			}
-		}
+	if s.Turn != "" {
+		cut = min(cut, c.turnStart()) // its requests are kept
+	}
+	if n := len(s.Inputs); n > 0 && !slices.ContainsFunc(c.Entries[cut:], func(e entry) bool { return e.Typed }) {
+		sections = append(sections, "The user's last message, whose turn has ended, was:\n"+s.Inputs[n-1])
 	}
 	if s.Plan != nil {
 		sections = append(sections, "Your plan:\n"+s.Plan.Text)

@@ -14,13 +14,15 @@ import (
 type turn struct {
 	s  *Session
 	id string
-	// cancel and compacting belong to the owner. So does gear, which the turn
+	// worker and compacting belong to the owner. So does gear, which the turn
 	// sets once and may then read.
-	cancel     context.CancelFunc
+	worker     *worker
 	compacting bool
 	gear       *gear
 
 	requests int
+	// room is the weight that the results of the next step may have.
+	room int
 	// hookTurns counts the times that the host kept the turn going.
 	hookTurns int
 	// crowded is true if the last compaction left too little room, and stuck if it failed.
@@ -38,7 +40,7 @@ func (s *Session) launch(body func(*turn, context.Context) error) {
 		t.id = s.parent.turn
 	}
 	s.running, s.dirty = t, true
-	t.cancel = s.spawn(func(ctx context.Context) {
+	t.worker = s.spawn(func(ctx context.Context) {
 		err := survive(func() error { return body(t, ctx) })
 		s.do(func() { s.finish(ctx.Err() != nil, err) })
 	})
@@ -84,7 +86,7 @@ func (t *turn) respond(ctx context.Context) ([]request, error) {
 			return nil, t.s.explainOverflow(ctx, err)
 		case errors.Is(err, model.ErrOverflow):
 			overflowed = true
-			if failure := t.squeeze(ctx, 1); errors.Is(failure, errNothingToCompact) {
+			if failure := t.squeezeHard(ctx); errors.Is(failure, errNothingToCompact) {
 				return nil, t.s.explainOverflow(ctx, err)
 			} else if failure != nil {
 				return nil, fmt.Errorf("%w, and compacting it failed: %w", model.ErrOverflow, failure)

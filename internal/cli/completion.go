@@ -31,7 +31,7 @@ complete -o default -F _radian_lsp radian-lsp
 }
 compdef _radian_lsp radian-lsp
 `,
-	"fish": `complete -c radian-lsp -f -a '(radian-lsp __complete (commandline -opc)[2..] (commandline -ct | string collect --allow-empty) 2>/dev/null)'
+	"fish": `complete -c radian-lsp -f -a '(radian-lsp __complete (commandline -opc)[2..] "$(commandline -ct)" 2>/dev/null)'
 complete -c radian-lsp -l workspace -x -a '(__fish_complete_directories)'
 `,
 }

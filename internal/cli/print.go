@@ -17,7 +17,8 @@ import (
 // A printer shows what one run does.
 type printer interface {
 	event(event.Event)
-	result(event.Result)
+	// result is told whether the line set a turn going, whose answer is yet to come.
+	result(result event.Result, opening bool)
 	// failure is told of the error that ends the run.
 	failure(error)
 }
@@ -54,7 +55,7 @@ func runLine(ctx context.Context, f flags) (err error) {
 		return err
 	}
 	watch.see(client.Feed.Take())
-	out.result(result)
+	out.result(result, watch.opened)
 	if agent := client.Workspace.Agent(result.Session); agent != nil {
 		watch.follow(ctx, agent, client.Feed)
 	}
@@ -78,8 +79,9 @@ func readStdin() (string, error) {
 type watcher struct {
 	out    printer
 	failed bool
-	// turn is the one that runs.
-	turn string
+	// turn is the one that runs, and opened is true once any has.
+	turn   string
+	opened bool
 	// pursuing is true once a goal has been active. The run then fails unless it is met.
 	pursuing bool
 }
@@ -106,7 +108,7 @@ func (w *watcher) see(events []event.Event) {
 			if w.turn != "" && e.State.Turn != w.turn {
 				w.failed = e.State.Outcome != event.Done || (w.pursuing && goal != nil && goal.Status != "done")
 			}
-			w.turn = e.State.Turn
+			w.turn, w.opened = e.State.Turn, w.opened || e.State.Turn != ""
 			w.pursuing = w.pursuing || (goal != nil && goal.Kind == "goal" && goal.Status == "active")
 		case e.Btw != nil:
 			w.failed = e.Btw.Status == event.Failed

@@ -21,7 +21,7 @@ func (p jsonPrinter) event(e event.Event) {
 	p.line(map[string]any{"method": method, "params": params})
 }
 
-func (p jsonPrinter) result(result event.Result) { p.line(map[string]any{"result": result}) }
+func (p jsonPrinter) result(result event.Result, _ bool) { p.line(map[string]any{"result": result}) }
 
 func (p jsonPrinter) failure(err error) {
 	if err != nil && !errors.Is(err, errReported) {
@@ -53,7 +53,13 @@ func newTextPrinter() *textPrinter {
 	return &textPrinter{live: isTerminal(os.Stdout), streaming: map[string]*strings.Builder{}}
 }
 
-func (p *textPrinter) result(result event.Result) { printText(result.Text) }
+func (p *textPrinter) result(result event.Result, opening bool) {
+	if opening && result.Text != "" {
+		p.progress(result.Text)
+	} else {
+		printText(result.Text)
+	}
+}
 
 func (*textPrinter) failure(error) {}
 

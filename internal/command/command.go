@@ -180,6 +180,13 @@ func (c *Call) Ask(ctx context.Context, ask event.Ask) (*event.Answer, error) {
 		return c.Client.Ask(ctx, ask)
 	case c.Session != nil:
 		return c.Session.Ask(ctx, ask)
+	case c.Client.Feed != nil: // the call names a session that has ended
+		current, err := c.Folder.Current()
+		if err != nil {
+			return nil, err
+		}
+		c.Client.watch(current)
+		return current.Ask(ctx, ask)
 	}
 	return nil, event.ErrNobody
 }

@@ -52,6 +52,17 @@ func Parse(text string) Line {
 	return Line{Kind: CommandLine, Name: name, Text: rest}
 }
 
+// escape returns the line that says a message, if the message itself would not.
+func escape(message string) string {
+	if line := Parse(message); line.Kind == MessageLine && line.Text == message {
+		return ""
+	}
+	if start := strings.TrimSpace(message); strings.HasPrefix(start, "/") {
+		return "/" + start
+	}
+	return "/queue " + message
+}
+
 // cutWord parts text at its first space, and trims what follows.
 func cutWord(text string) (word, rest string) {
 	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {

@@ -86,7 +86,7 @@ func (c *Call) send(ctx context.Context, text string, queue bool) error {
 // compose attaches what the text refers to and what the client sent along. An
 // `@` word that names no file stays plain text.
 func (c *Call) compose(ctx context.Context, text string) (session.Message, error) {
-	m := session.Message{Text: text}
+	m := session.Message{Text: text, Line: escape(text)}
 	for _, readings := range references(text) {
 		for _, reading := range readings {
 			if _, err := files.Resolve(c.Folder.Path, reading.Path); err != nil {

@@ -96,7 +96,12 @@ func resume(_ context.Context, c *Call) (event.Result, error) {
 	if err != nil {
 		return event.Result{}, err
 	}
-	return c.Switch(agent, "Resumed "+id+": "+agent.State().Title), nil
+	result := c.Switch(agent, "Resumed "+id+": "+agent.State().Title)
+	// The session that is left frees its lock, unless it still works.
+	if left := c.Session; left != nil && left != agent && left.Folder == agent.Folder && left.State().Settled() && left.Shell.Running() == 0 {
+		err = left.End()
+	}
+	return result, err
 }
 
 // pickerRows is how many sessions a picker shows. Only those are opened, so a
@@ -199,8 +204,9 @@ func cancel(_ context.Context, c *Call) (event.Result, error) {
 	if what == session.Turn {
 		turn = strings.Join(words, "")
 	}
+	unsaid := what == session.Turn && turn == "" && c.Session.Unsay()
 	switch stopped, returned := c.Session.Cancel(what, turn); {
-	case !stopped:
+	case !stopped && !unsaid:
 		return say("Nothing to cancel.")
 	case returned != "":
 		return say("Cancelled. These were not sent, and are back in the draft:\n" + returned)

@@ -109,6 +109,8 @@ func TestHugeInputsAreRefusedInLittleMemory(t *testing.T) {
 		{Name: "find", Args: Object{"pattern": "*.txt"}},
 	}})
 	e.Must("/new")
+	e.Answer(&event.Answer{Selected: []string{event.Allow}}) // hooks that cannot be read make each call ask
+	e.Answer(&event.Answer{Selected: []string{event.Allow}})
 	e.Turn("look")
 	if transcript := e.Panel().Transcript(); !strings.Contains(transcript, "AGENTS.md") || !strings.Contains(transcript, "tool error [edit") {
 		t.Errorf("the transcript is\n%s", transcript)

@@ -72,7 +72,7 @@ func TestShellsCompleteSubcommandsFlagsAndIDs(t *testing.T) {
 	for shell, script := range map[string]string{
 		"bash": `source <(radian-lsp completion bash); read -ra COMP_WORDS <<<"$LINE"; [[ $LINE == *" " ]] && COMP_WORDS+=("")
 			COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _radian_lsp; printf '%s\n' "${COMPREPLY[@]}"`,
-		"zsh": `compdef() { :; }; compadd() { print -l ${(P)2}; }; source <(radian-lsp completion zsh)
+		"zsh": `compdef() { :; }; compadd() { print -rl -- ${(P)2}; }; source <(radian-lsp completion zsh)
 			words=("${(@s: :)LINE}"); CURRENT=$#words; _radian_lsp`,
 		"fish": `radian-lsp completion fish | source; complete -C $LINE`,
 	} {

@@ -46,9 +46,11 @@ func TestATornLastLineIsDroppedAndSaidSo(t *testing.T) {
 func TestABadJournalIsReportedAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ old, new, said string }{
-		"NULs":   {`"second message"`, "\x00\x00\x00\x00", "damaged at line "},
-		"newer":  {`{"version":1,"segment":1`, `{"version":2,"segment":"one"`, "newer version"},
-		"header": {`{"version":1,`, `garbage`, "damaged at line 1 "},
+		"NULs":       {`"second message"`, "\x00\x00\x00\x00", "damaged at line "},
+		"no message": {`{"begin":"i3"`, `{"wait":{"lane":"queue"},"begin":"i3"`, "its message is missing"},
+		"no call":    {`"role":"assistant"`, `"role":"result"`, "the result of no call"},
+		"newer":      {`{"version":1,"segment":1`, `{"version":2,"segment":"one"`, "newer version"},
+		"header":     {`{"version":1,`, `garbage`, "damaged at line 1 "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -4,6 +4,8 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -40,11 +42,12 @@ func TestRandomWalk(t *testing.T) {
 				w.step()
 			}
 			w.restart()
-			all := w.e.Must("/export md all.md")
-			kept := w.Run("-p", "!!cat all.md") + w.drafts
+			w.e.Must("/export md all.md")
+			all, _ := os.ReadFile(filepath.Join(w.Project, "all.md"))
+			kept := string(all) + w.drafts
 			for _, message := range w.said {
 				if !strings.Contains(kept, message) {
-					t.Errorf("%q was lost (%s)", message, all.Text)
+					t.Errorf("%q was lost", message)
 				}
 			}
 			if faults := w.Model.Faults(); len(faults) > 0 {
@@ -55,7 +58,13 @@ func TestRandomWalk(t *testing.T) {
 }
 
 func (w *walk) step() {
-	switch n := w.random.IntN(20); {
+	switch n := w.random.IntN(23); {
+	case n == 20:
+		w.Write("AGENTS.md", strings.Repeat("A rule. ", len(w.said)))
+	case n == 21:
+		_, _ = w.e.Input("/goal reach it") // may find a loop
+	case n == 22:
+		_, _ = w.e.Input("/loop --times 2 go round") // or a goal
 	case n < 8:
 		w.say("")
 	case n < 10:
@@ -133,7 +142,7 @@ func (w *walk) restart() {
 	resumed := w.reopen(live.Session)
 	for _, o := range []*event.Opened{&live, &resumed} {
 		// These belong to the server's run, and not to the session.
-		o.Seq, o.Draft, o.State.Current, o.State.Tokens, o.State.Window, o.State.Changes = 0, "", false, 0, 0, 0
+		o.Seq, o.Draft, o.State.Current, o.State.Changes = 0, "", false, 0
 	}
 	w.same("resumed session", live, resumed)
 	w.same("resumed context", context, w.e.Must("/context").Text)

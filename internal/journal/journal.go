@@ -45,7 +45,11 @@ type Segment[R any] struct {
 	Torn bool
 	// size is the length of the whole lines.
 	size int64
+	path string
 }
+
+// Damaged is the error for a record, from 0, that makes no sense to its reader.
+func (s Segment[R]) Damaged(record int, cause error) error { return damaged(s.path, record+2, cause) }
 
 func currentPath(dir string) string { return filepath.Join(dir, "current.jsonl") }
 
@@ -87,23 +91,22 @@ func read[R any](path string, wanted func([]byte) bool) (segment Segment[R], err
 	// A record is written together with its line break, so one without it was
 	// never acknowledged.
 	whole := data[:bytes.LastIndexByte(data, '\n')+1]
-	segment.size, segment.Torn = int64(len(whole)), len(whole) < len(data)
+	segment.path, segment.size, segment.Torn = path, int64(len(whole)), len(whole) < len(data)
 
 	first, rest, _ := bytes.Cut(whole, []byte("\n"))
 	if segment.Header, err = parseHeader(path, first); err != nil {
 		return segment, err
 	}
-	number, offset := 1, len(first)+1
+	number := 1
 	for line := range bytes.Lines(rest) {
 		number++
 		if wanted == nil || wanted(line) {
 			var record R
 			if err := json.Unmarshal(line, &record); err != nil {
-				return segment, damaged(path, number, offset, err)
+				return segment, damaged(path, number, err)
 			}
 			segment.Records = append(segment.Records, record)
 		}
-		offset += len(line)
 	}
 	return segment, nil
 }
@@ -112,7 +115,7 @@ func parseHeader(path string, line []byte) (header Header, err error) {
 	err = json.Unmarshal(line, &header)
 	// The version comes first, so it is known even if a later field has changed shape.
 	if err != nil && header.Version <= Version {
-		return header, damaged(path, 1, 0, err)
+		return header, damaged(path, 1, err)
 	}
 	return header, store.CheckVersion(path, header.Version, Version)
 }
@@ -124,10 +127,10 @@ func unreadable(path string, err error) error {
 	return fmt.Errorf("cannot read the journal: %w", err)
 }
 
-func damaged(path string, line, offset int, cause error) error {
+func damaged(path string, line int, cause error) error {
 	return event.Errorf(event.CodeDamaged,
-		"the journal %s is damaged at line %d (byte %d) and was left as it is; mend or remove that line, or start a new session: %v",
-		path, line, offset, cause)
+		"the journal %s is damaged at line %d and was left as it is; mend that line, or cut the file off before it, or start a new session: %v",
+		path, line, cause)
 }
 
 // encode returns one line for each value.

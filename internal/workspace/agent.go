@@ -32,7 +32,9 @@ type Agent struct {
 	changes atomic.Int64
 	// warned holds the warnings that the user has had.
 	warned sync.Map
-	ending func() error
+	// screening cancels the hook that is looking at a message.
+	screening atomic.Pointer[context.CancelFunc]
+	ending    func() error
 }
 
 // start gives a session its tools and sets it going.
@@ -73,16 +75,7 @@ func (a *Agent) toolEnv() *tool.Env {
 	f, w := a.Folder, a.Folder.Workspace
 	return &tool.Env{
 		Dir: f.Path, Home: w.Home, Store: a.Dir(), Network: w.Network, Room: w.Room,
-		Folders: func() (paths []string) {
-			for _, folder := range w.Folders() {
-				paths = append(paths, folder.Path)
-			}
-			return paths
-		},
-		Trusted: func(path string) bool {
-			folder := w.holding(path)
-			return folder != nil && folder.Trusted()
-		},
+		Folders: w.folderPaths, Trusted: w.trusts,
 		Safety:       func() settings.Safety { return f.configuration().Safety },
 		Mask:         f.Mask,
 		KeyVariables: func() []string { return f.configuration().keyVariables },
@@ -136,7 +129,13 @@ func (a *Agent) Say(ctx context.Context, m session.Message, queue bool) error {
 	if err := a.Fits(ctx, m); err != nil {
 		return err
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	a.screening.Store(&cancel)
 	extra, err := a.screen(ctx, m.Text)
+	if a.screening.Store(nil); ctx.Err() != nil {
+		return event.Errorf(event.CodeDeclined, "Cancelled; the message was not sent.")
+	}
 	if err != nil {
 		return err
 	}
@@ -147,6 +146,15 @@ func (a *Agent) Say(ctx context.Context, m session.Message, queue bool) error {
 		return a.Queue(m)
 	}
 	return a.Send(m)
+}
+
+// Unsay refuses a message that a hook is still looking at, and reports whether there was one.
+func (a *Agent) Unsay() bool {
+	cancel := a.screening.Load()
+	if cancel != nil {
+		(*cancel)()
+	}
+	return cancel != nil
 }
 
 // Ready reports why no turn could run: broken settings, or no model.

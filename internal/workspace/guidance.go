@@ -3,10 +3,13 @@ package workspace
 import (
 	"context"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/radian-lsp/radian-lsp/docs"
 	"github.com/radian-lsp/radian-lsp/internal/guidance"
+	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 	"github.com/radian-lsp/radian-lsp/session"
 )
 
@@ -27,17 +30,9 @@ func (f *Folder) guide() *guidance.Guide {
 		config := guidance.Config{
 			Dir:      f.Path,
 			Confined: w.Room,
-			Folders: func() (paths []string) {
-				for _, folder := range w.Folders() {
-					paths = append(paths, folder.Path)
-				}
-				return paths
-			},
-			Trusted: func(path string) bool {
-				folder := w.holding(path)
-				return folder != nil && folder.Trusted()
-			},
-			Names: func() []string { return f.configuration().Context.FileName },
+			Folders:  w.folderPaths,
+			Trusted:  w.trusts,
+			Names:    func() []string { return f.configuration().Context.FileName },
 		}
 		// A room's members are not the user, whose own files are none of their business.
 		if !w.Room {
@@ -96,4 +91,15 @@ func (a *Agent) Skill(ctx context.Context, name string, waiting func()) (guidanc
 		}
 	}
 	return a.Guide().Skill(name)
+}
+
+// guidedDirs returns the directories, at or above the touched ones, that hold instructions.
+func (a *Agent) guidedDirs(touched []string) (dirs []string) {
+	for _, file := range a.Folder.guide().Files(touched) {
+		dir := filepath.Dir(file.Path)
+		if !slices.Contains(dirs, dir) && slices.ContainsFunc(touched, func(below string) bool { return sandbox.Within(below, dir) }) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }

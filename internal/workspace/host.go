@@ -41,9 +41,6 @@ func (h host) Prepare(ctx context.Context) error {
 		return c.err
 	}
 	h.warn(c.warnings...)
-	if err := h.pinModel(c); err != nil {
-		return err
-	}
 	return h.prepareExtensions(ctx)
 }
 
@@ -98,6 +95,8 @@ func (h host) folderNotes() []session.Note {
 func (h host) Compacting(ctx context.Context, manual bool, note string) error {
 	return h.beforeCompaction(ctx, manual, note)
 }
+
+func (h host) Guided(_ context.Context, touched []string) []string { return h.guidedDirs(touched) }
 
 func (h host) Stopping(ctx context.Context, times int) string {
 	if h.role != nil {

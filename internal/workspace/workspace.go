@@ -162,6 +162,19 @@ func (w *Workspace) holding(path string) (found *Folder) {
 	return found
 }
 
+func (w *Workspace) folderPaths() (paths []string) {
+	for _, folder := range w.Folders() {
+		paths = append(paths, folder.Path)
+	}
+	return paths
+}
+
+// trusts reports whether a path is in a trusted folder.
+func (w *Workspace) trusts(path string) bool {
+	folder := w.holding(path)
+	return folder != nil && folder.Trusted()
+}
+
 // Close ends every session, with all that it started.
 func (w *Workspace) Close() error {
 	w.mu.Lock()
