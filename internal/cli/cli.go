@@ -131,7 +131,7 @@ func (p Program) run(ctx context.Context, args []string) error {
 		return runLine(ctx, f)
 	case f.resume != "" || f.newest || f.asJSON || set.Changed("workspace"):
 		return usageError("--workspace, --resume, --continue and --json go with -p")
-	case words == "acp" && p.ACP != nil:
+	case words == "acp":
 		return p.ACP(ctx, os.Stdin, os.Stdout, f.Options)
 	case words != "":
 		return usageError("unknown subcommand %q", set.Arg(0))
