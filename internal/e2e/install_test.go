@@ -11,8 +11,8 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
 )
 
-// output runs a program in the test's own environment, or with env in that one.
-func output(t *testing.T, dir string, env []string, program string, args ...string) string {
+// runProgram runs a program in the test's own environment, or with env in that one.
+func runProgram(t *testing.T, dir string, env []string, program string, args ...string) string {
 	t.Helper()
 	if _, err := exec.LookPath(program); err != nil {
 		t.Skip(program, " is not installed")
@@ -32,20 +32,20 @@ func TestAnArchiveAndAFreshCloneRunTheMainJob(t *testing.T) {
 	must(t, err)
 	for name, install := range map[string]func(t *testing.T, dir string) string{
 		"archive": func(t *testing.T, dir string) string {
-			output(t, checkout, nil, "make", "archive", "VERSION=v9.9.9", "DIST="+dir)
+			runProgram(t, checkout, nil, "make", "archive", "VERSION=v9.9.9", "DIST="+dir)
 			name := "radian-lsp-v9.9.9-" + runtime.GOOS + "-" + runtime.GOARCH
-			output(t, dir, nil, "tar", "-xzf", name+".tar.gz")
+			runProgram(t, dir, nil, "tar", "-xzf", name+".tar.gz")
 			binary := filepath.Join(dir, name, "radian-lsp")
-			if version := output(t, dir, []string{}, binary, "--version"); version != "radian-lsp v9.9.9\n" {
+			if version := runProgram(t, dir, []string{}, binary, "--version"); version != "radian-lsp v9.9.9\n" {
 				t.Errorf("the version is %q", version)
 			}
 			return binary
 		},
 		"go install": func(t *testing.T, dir string) string {
-			output(t, dir, nil, "git", "clone", "-q", URI(checkout), "clone")
+			runProgram(t, dir, nil, "git", "clone", "-q", URI(checkout), "clone")
 			// These flags only let it share the build cache with `make build`.
 			env := append(os.Environ(), "GOBIN="+dir, "CGO_ENABLED=0")
-			output(t, filepath.Join(dir, "clone"), env, "go", "install", "-trimpath", "./cmd/radian-lsp")
+			runProgram(t, filepath.Join(dir, "clone"), env, "go", "install", "-trimpath", "./cmd/radian-lsp")
 			return filepath.Join(dir, "radian-lsp")
 		},
 	} {
@@ -58,7 +58,7 @@ func TestAnArchiveAndAFreshCloneRunTheMainJob(t *testing.T) {
 				scripted.Reply{Calls: []scripted.Call{{Name: "shell", Args: Object{"command": "sh greet.sh"}}}},
 				scripted.Reply{When: `"content":"42`, Say: "It prints 42."},
 			)
-			if out := output(t, w.Project, w.Env, binary, "--auto", "-p", "fix it"); !strings.HasSuffix(out, "It prints 42.\n") {
+			if out := runProgram(t, w.Project, w.Env, binary, "--auto", "-p", "fix it"); !strings.HasSuffix(out, "It prints 42.\n") {
 				t.Errorf("it said\n%s", out)
 			}
 		})
@@ -80,7 +80,7 @@ func TestShellsCompleteSubcommandsFlagsAndIDs(t *testing.T) {
 			for line, want := range map[string]string{
 				"mem": "memory", "trust f": "forget", "-p hi --max": "--max-cost", "--resume ": id, "memory arch": "archive", "login anthr": "anthropic",
 			} {
-				if got := output(t, w.Project, append(w.Env, "LINE=radian-lsp "+line), shell, "-c", script); got != want+"\n" {
+				if got := runProgram(t, w.Project, append(w.Env, "LINE=radian-lsp "+line), shell, "-c", script); got != want+"\n" {
 					t.Errorf("%q completes to %q", line, got)
 				}
 			}
