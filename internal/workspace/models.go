@@ -10,14 +10,6 @@ import (
 	"github.com/radian-lsp/radian-lsp/session"
 )
 
-// pinModel makes the model and the level of a session's first turn its own, so
-// that a choice in another session does not move them.
-func (a *Agent) pinModel(c *configuration) error {
-	return a.Choose(func(chosen *session.Choices) {
-		chosen.Model, chosen.Thinking, chosen.Pinned = cmp.Or(chosen.Model, c.model), chosen.Level(c.thinking), true
-	})
-}
-
 // OpenModel returns a model by name, or for "" the session's own.
 func (a *Agent) OpenModel(ctx context.Context, name string) (model.Client, error) {
 	if _, err := a.Folder.Settings(); err != nil {
