@@ -113,7 +113,7 @@ func (c *chat) keepDraft(p *pad) {
 	if agent == nil {
 		// The file stays open after /new, and so can be typed in.
 		if agent, err = c.f.Client.Workspace.Resume(c.session); err == nil {
-			defer agent.End()
+			defer func() { _ = agent.End() }()
 		}
 	}
 	if err == nil {

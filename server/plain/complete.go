@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
 	"go.lsp.dev/protocol"
@@ -51,7 +50,7 @@ func (f *Front) Complete(ctx context.Context, params CompletionParams) (any, err
 		return nil, nil
 	}
 	composer := files.NewBuffer(v.composer)
-	cursor := event.Position{Line: at.Line - v.marker - 1, Character: at.Character}
+	cursor := event.Position{Line: at.Line - v.marker, Character: at.Character}
 	composer.Apply(files.Edit{Range: &event.Range{Start: cursor, End: event.Position{Line: pastTheEnd}}})
 	typed := composer.Text()
 	completion, err := f.Client.Complete(ctx, command.Request{Session: c.session}, typed)
@@ -60,7 +59,7 @@ func (f *Front) Complete(ctx context.Context, params CompletionParams) (any, err
 	}
 	// The word that is replaced never spans lines.
 	start := at
-	start.Character = completion.Start - len(utf16.Encode([]rune(typed[:strings.LastIndexByte(typed, '\n')+1])))
+	start.Character = completion.Start - units(typed[:strings.LastIndexByte(typed, '\n')+1])
 	// The list is incomplete because a path's matches depend on all that is typed.
 	list := &protocol.CompletionList{IsIncomplete: true, Items: []protocol.CompletionItem{}}
 	for i, candidate := range completion.Items {

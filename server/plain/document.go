@@ -30,7 +30,7 @@ const (
 var kinds = []kind{chatFile, btwFile, outputFile}
 
 const (
-	// pace is the least time between two edits to a document.
+	// pace is the pause between two additions to a document.
 	pace = 100 * time.Millisecond
 	// pastTheEnd is a line that editors take for the end of a document.
 	pastTheEnd = 1 << 30
@@ -168,7 +168,6 @@ func sleep(ctx context.Context, duration time.Duration) bool {
 func (d *document) tend(step func() bool) {
 	for d.isOpen() {
 		if step() {
-			sleep(d.ctx, pace)
 			continue
 		}
 		select {
@@ -242,7 +241,10 @@ func (c *chat) documentOf(k kind) *document {
 // may lead here, since a file that comes to the front takes their keystrokes.
 func (c *chat) reveal(k kind, focus bool) {
 	f, path, d := c.f, c.path(k), c.documentOf(k)
-	params := protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: &focus}
+	params := protocol.ShowDocumentParams{URI: uri.File(path)}
+	if focus || f.can.focusesUnasked {
+		params.TakeFocus = &focus // Emacs takes even false for yes
+	}
 	template, cursor := "", event.Position{}
 	if k == chatFile {
 		template, cursor.Line = chatTemplate, headerLines+1

@@ -64,6 +64,8 @@ type abilities struct {
 	// versionedEdit is true if it drops an edit to an outdated version, and
 	// dropsSilently if it then reports that edit as applied.
 	versionedEdit, dropsSilently bool
+	// focusesUnasked is true if it takes a missing takeFocus for yes.
+	focusesUnasked bool
 }
 
 // New returns the front end for the editor that sent these parameters. It ends with ctx.
@@ -83,6 +85,7 @@ func abilitiesOf(params *protocol.InitializeParams) (can abilities) {
 	}
 	window := cmp.Or(params.Capabilities.Window, &protocol.WindowClientCapabilities{})
 	can.showDocument = helix || window.ShowDocument != nil && window.ShowDocument.Support
+	can.focusesUnasked = neovim
 	can.progress = yes(window.WorkDoneProgress)
 	if d := params.Capabilities.TextDocument; d != nil {
 		can.actionLiterals = d.CodeAction != nil && d.CodeAction.CodeActionLiteralSupport.CodeActionKind.ValueSet != nil

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
-	"unicode"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/files"
@@ -18,7 +18,10 @@ const (
 	marker       = "## You (type below, then send with a code action)"
 	chatTemplate = header + marker + "\n\n"
 
-	// settling is how long an editor may hold a change back before it reports it.
+	// reportWait is how long added lines wait for the editor's report before the next
+	// follow. Emacs reports only when it is idle, which after a dialog takes a keystroke.
+	reportWait = 300 * time.Millisecond
+	// settling is how long the user gets to finish a change above the marker.
 	settling = time.Second
 )
 
@@ -29,6 +32,9 @@ const (
 // neither holds them up nor is disturbed. Whatever deletes text names its version.
 type pad struct {
 	*document
+	// hurry cuts the pause between two additions short.
+	hurry      chan struct{}
+	unreported atomic.Pointer[shift]
 
 	mu sync.Mutex
 	// stale is true while what is above the marker must give way to the header.
@@ -41,15 +47,8 @@ type pad struct {
 	composer string
 }
 
-// A claim is text in the composer that is no longer part of the draft.
-type claim struct {
-	text string
-	// spent is true once the text should be erased.
-	spent bool
-}
-
 func newPad(d *document) *pad {
-	p := &pad{document: d}
+	p := &pad{document: d, hurry: make(chan struct{}, 1)}
 	p.composer = p.look().composer
 	return p
 }
@@ -58,30 +57,47 @@ func newPad(d *document) *pad {
 type view struct {
 	version int32
 	lines   int
+	empty   bool
 	// marker is the marker's line, or -1, and slot is where lines are added.
 	marker, slot int
-	composer     string
+	// composer is all that follows the marker, on its own line too.
+	composer string
+	// unreported counts the lines of ours that marker and slot allow for, though
+	// the editor has yet to report them.
+	unreported int
+	// silent is true if the editor has reported nothing since it replied to an edit.
+	silent bool
+}
+
+// A shift is how many lines we have added to a version, by the editor's replies.
+type shift struct {
+	version int32
+	lines   int
 }
 
 func (p *pad) look() view {
 	v := view{marker: -1}
 	p.f.Client.Workspace.Files.View(p.uri, func(version int32, buffer *files.Buffer) {
 		v.version, v.lines, v.marker = version, buffer.Len(), markerIn(buffer)
+		v.empty = v.lines <= 2 && strings.TrimSpace(buffer.Line(0)+buffer.Line(1)) == ""
 		if v.slot = v.marker; v.marker > 0 && strings.TrimSpace(buffer.Line(v.marker-1)) == "" {
 			v.slot--
 		}
 		var composer strings.Builder
-		for n := v.marker + 1; v.marker >= 0 && n < v.lines; n++ {
+		for n := v.marker; v.marker >= 0 && n < v.lines; n++ {
 			composer.WriteString(buffer.Line(n))
 		}
-		v.composer = composer.String()
+		v.composer = strings.TrimPrefix(composer.String(), marker)
 	})
+	if s := p.unreported.Load(); s != nil && s.version == v.version && v.marker >= 0 {
+		v.marker, v.slot, v.unreported = v.marker+s.lines, v.slot+s.lines, s.lines
+	}
 	return v
 }
 
 func markerIn(buffer *files.Buffer) int {
 	n := buffer.Len() - 1
-	for n >= 0 && strings.TrimRightFunc(buffer.Line(n), unicode.IsSpace) != marker {
+	for n >= 0 && !strings.HasPrefix(buffer.Line(n), marker) {
 		n--
 	}
 	return n
@@ -89,7 +105,7 @@ func markerIn(buffer *files.Buffer) int {
 
 // cursor is the start of the composer's last line.
 func (v view) cursor() event.Position {
-	return event.Position{Line: v.marker + 1 + strings.Count(strings.TrimSuffix(v.composer, "\n"), "\n")}
+	return event.Position{Line: v.marker + strings.Count(strings.TrimSuffix(v.composer, "\n"), "\n")}
 }
 
 // change alters what waits, and has it seen to.
@@ -117,65 +133,6 @@ func (p *pad) fill(text string) {
 	}
 }
 
-// noteDraft follows a change, and reports whether the user is typing.
-func (p *pad) noteDraft() bool {
-	composer := p.look().composer
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	typing := composer != p.composer && strings.TrimSpace(composer) != ""
-	if p.composer = composer; typing {
-		p.f.front.Store(p)
-	}
-	return typing
-}
-
-func (p *pad) unclaimed() string {
-	text := p.composer
-	for _, c := range p.claims {
-		text = strings.Replace(text, c.text, "", 1)
-	}
-	return trimBlankLines(text)
-}
-
-// trimBlankLines keeps the first line's indentation, which pasted code needs.
-func trimBlankLines(text string) string {
-	text = strings.TrimRightFunc(text, unicode.IsSpace)
-	blank := len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
-	return text[strings.LastIndexByte(text[:blank], '\n')+1:]
-}
-
-// draft is what the user has typed and not sent.
-func (p *pad) draft() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.unclaimed()
-}
-
-// unsent is the draft, with the text that has yet to join it.
-func (p *pad) unsent() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return trimBlankLines(strings.Join(append(slices.Clone(p.fills), p.unclaimed()), "\n"))
-}
-
-// claim takes the draft, so that it cannot be sent twice. It stays in the
-// composer until it is spent, and is the draft again if it is released.
-func (p *pad) claim() *claim {
-	c := &claim{}
-	p.change(func() {
-		if c.text = p.unclaimed(); c.text != "" {
-			p.claims = append(p.claims, c)
-		}
-	})
-	return c
-}
-
-func (p *pad) spend(c *claim) { p.change(func() { c.spent = true }) }
-
-func (p *pad) release(c *claim) {
-	p.change(func() { p.claims = slices.DeleteFunc(p.claims, func(other *claim) bool { return other == c }) })
-}
-
 // step makes the most urgent edit, and reports whether there was one.
 func (p *pad) step() bool {
 	v := p.look()
@@ -183,6 +140,9 @@ func (p *pad) step() bool {
 	p.stale = p.stale && v.marker != headerLines
 	var edit func()
 	switch spent := slices.IndexFunc(p.claims, func(c *claim) bool { return c.spent }); {
+	case v.empty && !p.stale && len(p.fills)+len(p.lines) == 0:
+		// Most editors leave the cursor above what is added to an empty file, so the
+		// marker waits for the first keystroke, which it can then go in front of.
 	case v.marker < 0:
 		edit = func() { p.restoreMarker(v) }
 	case spent >= 0:
@@ -193,7 +153,7 @@ func (p *pad) step() bool {
 	case len(p.fills) > 0:
 		text := p.fills[0]
 		edit = func() { p.prefill(v, text) }
-	case len(p.lines) > 0:
+	case len(p.lines) > 0 && !p.sending():
 		lines := string(p.lines)
 		p.lines, edit = nil, func() { p.insert(v, lines) }
 	}
@@ -214,7 +174,7 @@ func (p *pad) await(holds func(view) bool) view {
 		select {
 		case <-p.wake:
 		case <-p.ctx.Done():
-		case <-time.After(settling):
+		case <-time.After(reportWait):
 		}
 	}
 }
@@ -225,7 +185,7 @@ func (p *pad) applyTo(v view, edits ...files.Edit) (after view, applied bool) {
 	return p.await(func(now view) bool { return now.version != v.version }), err == nil
 }
 
-// add makes an edit that deletes nothing, and waits until the editor has reported it.
+// add makes an edit that deletes nothing, and waits until it has landed or the editor has reported otherwise.
 func (p *pad) add(v view, edit files.Edit, landed func(view) bool) (after view, applied bool) {
 	if err := p.apply(nil, edit); err != nil {
 		if p.isOpen() {
@@ -236,58 +196,49 @@ func (p *pad) add(v view, edit files.Edit, landed func(view) bool) (after view, 
 	// A change that is reported after the reply holds the edit. One that came before
 	// may, or may be the user's alone.
 	replied, since := p.look().version, time.Now()
-	return p.await(func(now view) bool {
+	after = p.await(func(now view) bool {
 		return landed(now) || now.version != replied || now.marker != v.marker && time.Since(since) >= settling
-	}), true
+	})
+	after.silent = after.version == replied
+	return after, true
 }
 
 func (p *pad) insert(v view, lines string) {
-	wanted := v.marker + strings.Count(lines, "\n")
-	after, applied := p.add(v, replaceLines(v.slot, v.slot, lines), func(now view) bool { return now.marker == wanted })
+	count := strings.Count(lines, "\n")
+	wanted, start := v.marker+count, time.Now()
+	after, applied := p.add(v, replaceLines(v.slot, v.slot, lines), func(now view) bool {
+		return now.marker == wanted || now.marker == v.marker && time.Since(start) >= reportWait
+	})
+	if applied && after.marker == v.marker && after.silent {
+		p.unreported.Store(&shift{after.version, after.unreported + count})
+		return
+	}
 	// If the user deleted lines above the marker just then, ours fell into the composer.
 	text := strings.TrimSpace(lines)
 	strayed := applied && after.marker != wanted && strings.Count(after.composer, text) > strings.Count(v.composer, text) && text != ""
 	p.change(func() {
 		if strayed {
-			p.claims = append(p.claims, &claim{text, true})
+			p.claims = append(p.claims, &claim{text: text, spent: true})
 		}
 		if (strayed || !applied) && !p.stale {
 			p.lines = append([]byte(lines), p.lines...)
 		}
 	})
+	pause := pace
 	if after.marker != wanted {
-		sleep(p.ctx, settling) // let them finish
+		pause = settling // let them finish
+	}
+	select {
+	case <-time.After(pause):
+	case <-p.hurry:
 	}
 }
 
 func (p *pad) prefill(v view, text string) {
-	end := event.Position{Line: v.marker, Character: len(marker)}
+	end := v.position(len(strings.TrimSuffix(strings.SplitN(v.composer, "\n", 2)[0], "\r")))
 	edit := files.Edit{Range: &event.Range{Start: end, End: end}, Text: "\n" + text}
-	if _, applied := p.add(v, edit, func(now view) bool { return strings.HasPrefix(now.composer, text) }); applied {
+	if _, applied := p.add(v, edit, func(now view) bool { return strings.Count(now.composer, text) > strings.Count(v.composer, text) }); applied {
 		p.change(func() { p.fills = p.fills[1:] })
-	}
-}
-
-// erase takes sent text out of the composer, and leaves what was typed around it.
-func (p *pad) erase(v view, c *claim) {
-	before, after, found := strings.Cut(v.composer, c.text)
-	if !found {
-		p.release(c)
-		return
-	}
-	rest := before + after
-	if strings.TrimSpace(rest) == "" {
-		rest = "\n"
-	}
-	edits := files.Edits(v.composer, rest)
-	for _, edit := range edits {
-		edit.Range.Start.Line += v.marker + 1
-		edit.Range.End.Line += v.marker + 1
-	}
-	// The same words may have been typed again, so only an editor whose reply means
-	// nothing is judged by the text.
-	if now, applied := p.applyTo(v, edits...); applied && (!p.f.can.dropsSilently || !strings.Contains(now.composer, c.text)) {
-		p.release(c)
 	}
 }
 

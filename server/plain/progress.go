@@ -118,8 +118,13 @@ func (c *chat) track(state event.State) {
 	} else if was.Status == event.Waiting {
 		c.turnTask().report("working")
 	}
-	if c.shown() && was.Turn != "" && state.Turns > was.Turns && state.Outcome == event.Cancelled {
+	// No item tells of these.
+	switch {
+	case !c.shown() || was.Turn == "":
+	case state.Turns > was.Turns && state.Outcome == event.Cancelled:
 		c.say(failedMark, "The turn was cancelled.")
+	case len(state.Pending) > len(was.Pending) && state.Queued == was.Queued:
+		c.say(noticeMark, "Your message waits for the model's next step.")
 	}
 }
 

@@ -5,23 +5,27 @@ import (
 	"strings"
 	"sync"
 
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
-
 	"github.com/radian-lsp/radian-lsp/internal/command"
 	"github.com/radian-lsp/radian-lsp/internal/event"
 )
 
 // Run runs a line that did not come from a chat file, and shows what comes of it.
 func (f *Front) Run(ctx context.Context, to command.Request, line string) (event.Result, error) {
+	if to.Session == "" {
+		if agent, err := f.Client.Session(to); err == nil { // else submit reports it
+			to.Session = agent.ID()
+		}
+	}
 	result, err := f.submit(ctx, to, line)
 	if err != nil {
 		// Some editors only log the error of a command.
 		f.complain(err.Error())
 		return result, err
 	}
+	follow := false
+	f.with(to.Session, func(c *chat) { follow = c.shown() && result.Session != c.session })
 	f.with(result.Session, func(c *chat) {
-		if !c.deliver(result.Data) {
+		if !c.deliver(result.Data, follow) {
 			c.announce(result)
 		}
 		if command.Parse(line).Kind != command.CommandLine && f.can.edit && f.can.showDocument && !c.shown() {
@@ -119,104 +123,27 @@ func (c *chat) echo(line string) {
 
 // conclude shows in a chat file what came of a line that was sent from it.
 func (f *Front) conclude(from *chat, result event.Result, err error) {
+	delivered, switched := false, result.Session != from.session
+	if err == nil {
+		// Code actions in source files go to the chat that was used last.
+		if agent := f.Client.Workspace.Agent(result.Session); agent != nil {
+			agent.MakeCurrent()
+		}
+		f.with(result.Session, func(c *chat) { delivered = c.deliver(result.Data, switched) })
+	}
 	f.with(from.session, func(c *chat) {
 		switch {
 		case err != nil && c.shown():
 			c.say(failedMark, err.Error())
 		case err != nil:
 			f.complain(err.Error())
-		case c.deliver(result.Data):
+		case delivered:
+		case switched:
+			f.tell(result.Text)
 		case !c.shown():
 			c.announce(result)
-		case result.Text != "" || result.Data != nil && result.Data.Page != nil:
+		case result.Text != "" || len(rowsOf(result)) > 0:
 			c.transcript.block(c.render(result))
 		}
 	})
-	if err != nil {
-		return
-	}
-	// Code actions in source files go to the chat that was used last.
-	if agent := f.Client.Workspace.Agent(result.Session); agent != nil {
-		agent.MakeCurrent()
-	}
-	if result.Session != from.session {
-		f.with(result.Session, func(c *chat) { c.reveal(chatFile, true) })
-	}
-}
-
-// deliver acts on the data that leads somewhere else, and reports whether that
-// stands for the result's text.
-func (c *chat) deliver(data *event.Data) bool {
-	if data == nil {
-		return false
-	}
-	if data.Compose != "" {
-		c.compose(data.Compose)
-	}
-	if path := data.Document; path != "" {
-		go c.f.showDocument(&protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}, path)
-	}
-	if data.Copy != "" && c.f.can.edit {
-		c.sheets[outputFile].set(strings.TrimSuffix(data.Copy, "\n") + "\n")
-		c.reveal(outputFile, true)
-		return true
-	}
-	return false
-}
-
-// announce shows a result outside the chat file: a line as a message, and more as a document.
-func (c *chat) announce(result event.Result) {
-	long := strings.Contains(strings.TrimSpace(result.Text), "\n") || len(rowsOf(result)) > 0
-	switch {
-	case long && c.f.can.edit && c.f.can.showDocument:
-		c.sheets[outputFile].set(c.render(result) + "\n")
-		c.reveal(outputFile, true)
-	case result.Text != "":
-		c.f.tell(result.Text)
-	}
-}
-
-func rowsOf(result event.Result) []event.Row {
-	if result.Data == nil || result.Data.Page == nil {
-		return nil
-	}
-	return result.Data.Page.Rows
-}
-
-// render is a result as Markdown.
-func (c *chat) render(result event.Result) string {
-	switch text := strings.TrimSpace(result.Text); {
-	case len(rowsOf(result)) > 0:
-		return c.renderPage(*result.Data.Page)
-	case !strings.Contains(text, "\n"):
-		return remark(noticeMark, text)
-	case result.Data != nil && result.Data.Changes != nil:
-		return command.Fence("diff", result.Text)
-	}
-	return command.Fence("text", result.Text)
-}
-
-// renderPage lists a page's rows, and notes their actions for a code action on each line.
-func (c *chat) renderPage(page event.Page) string {
-	lines, acts := []string{"**" + oneLine(page.Title, "") + "**", ""}, false
-	for _, row := range page.Rows {
-		line := "- " + oneLine(row.Label, row.Detail)
-		if row.Current {
-			line += " (current)"
-		}
-		if lines = append(lines, line); len(row.Actions) > 0 {
-			c.rows[line], acts = row.Actions, true
-		}
-	}
-	if acts {
-		lines = append(lines, "", "A code action on a row acts on it.")
-	}
-	if len(page.Tabs) > 0 {
-		tabs := "Pages:"
-		for _, tab := range page.Tabs {
-			tabs += " " + span(tab.Line)
-		}
-		lines = append(lines, "", tabs)
-	}
-	return strings.Join(lines, "\n")
 }

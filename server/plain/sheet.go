@@ -37,7 +37,7 @@ func (s *sheet) attach(d *document) {
 		if err := d.apply(nil, edit); err != nil && d.isOpen() {
 			d.f.tell(text[from:])
 		}
-		return true
+		return sleep(d.ctx, pace)
 	})
 }
 

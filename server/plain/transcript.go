@@ -188,20 +188,14 @@ func (t *transcript) call(it event.Item, starts bool) {
 	}
 }
 
+var stepFormats = map[event.StepStatus]string{event.StepDone: "- [x] %s", event.StepActive: "- [ ] %s ← now", event.StepPending: "- [ ] %s"}
+
 func checklist(plan event.Item) string {
-	text := "**" + plan.Title + "**\n"
+	lines := []string{"**" + plan.Title + "**", ""}
 	for _, step := range plan.Plan {
-		line := strings.Join(strings.Fields(step.Text), " ")
-		switch step.Status {
-		case event.StepDone:
-			text += "\n- [x] " + line
-		case event.StepActive:
-			text += "\n- [ ] " + line + " ← now"
-		default:
-			text += "\n- [ ] " + line
-		}
+		lines = append(lines, fmt.Sprintf(stepFormats[step.Status], oneLine(step.Text, "")))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func head(text string, most int) string {
