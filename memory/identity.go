@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"path"
 	"path/filepath"
 
 	"github.com/radian-lsp/radian-lsp/internal/repo"
@@ -13,28 +12,30 @@ type identity struct {
 	// outside git the canonical path. It is never shortened or escaped, so two
 	// folders cannot share one.
 	key string
-	// uses lists the keys whose project the folder would use, nearest first.
-	uses []string
+	// own lists the keys of the folder itself, and above those of the folders
+	// above it in its repository, nearest first.
+	own, above []string
 }
 
 func identify(dir string) identity {
 	if canonical, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = canonical
 	}
-	own := "path:" + dir
 	tree, inGit := repo.Find(dir)
 	if !inGit {
-		return identity{own, []string{own}}
+		return identity{key: "path:" + dir, own: []string{"path:" + dir}}
 	}
-	within, _ := filepath.Rel(tree.Root, dir)
-	within = filepath.ToSlash(within)
-	// No clean path holds a double slash, so the two halves cannot run together.
-	key := func(within string) string { return "git:" + tree.Common + "//" + within }
-	// The plain path comes second so that a folder keeps its memory through git init.
-	uses := []string{key(within), own}
-	for within != "." {
-		within = path.Dir(within)
-		uses = append(uses, key(within))
+	// No clean path holds a double slash, so the halves of the first key cannot run together.
+	// The second is the one from before git init, through which a folder keeps its memory.
+	keys := func(dir string) []string {
+		within, _ := filepath.Rel(tree.Root, dir)
+		return []string{"git:" + tree.Common + "//" + filepath.ToSlash(within), "path:" + tree.Origin(dir)}
 	}
-	return identity{uses[0], uses}
+	own := keys(dir)
+	var above []string
+	for dir != tree.Root {
+		dir = filepath.Dir(dir)
+		above = append(above, keys(dir)...)
+	}
+	return identity{own[0], own, above}
 }

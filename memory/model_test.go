@@ -212,7 +212,7 @@ func (w *world) check(t *rapid.T) {
 			want[p.id] = fmt.Sprint(p.scope(), p.key, p.content(), p.revision, p.status, hidden)
 		}
 		told := here && p.status == Active && !hidden
-		first, ok := v.Resolve(ref{p.id, 1, found, ""}.String())
+		first, ok := v.Resolve(ref{p.id, 1, found, ""}.issue())
 		hits := must(v.Search(p.content(), 5))
 		if ok != told || ok && !strings.HasSuffix(first, p.texts[0]) || told != (len(hits) == 1) {
 			t.Fatalf("%+v: resolves to %q and search finds %v", p, cmp.Or(first, "nothing"), hits)

@@ -33,9 +33,7 @@ func (v *View) Place() (p Place, err error) {
 }
 
 func (v *View) registered() bool {
-	return slices.ContainsFunc(v.store.projects[v.project], func(key string) bool {
-		return key == v.identity.key || strings.HasPrefix(key, "path:") && slices.Contains(v.identity.uses, key)
-	})
+	return slices.ContainsFunc(v.store.projects[v.project], func(key string) bool { return slices.Contains(v.identity.own, key) })
 }
 
 func (s *Store) projectOf(key string) string {
@@ -48,7 +46,6 @@ func (s *Store) projectOf(key string) string {
 }
 
 func (c *change) setKeys(project string, keys ...string) {
-	c.seq++ // so that a ref given after a relink differs from one dropped by it
 	c.touched = true
 	c.tx.Set(projectPrefix+project, append([]byte{}, strings.Join(keys, "\x00")...))
 }

@@ -15,8 +15,8 @@ const (
 )
 
 const (
-	// perRequest is how many records may go beyond the budget at once, as news or as matches.
-	perRequest = 5
+	// mostMatches is how many records one message may bring.
+	mostMatches = 5
 	// The budget is as good as full once this many records have not fitted, and
 	// stopping there keeps a request's cost the same for any number of records.
 	enoughMisses = 32
@@ -123,7 +123,7 @@ func (r *recall) charge(e *entry, how use) {
 
 func (r *recall) tell(e *entry, how use) {
 	r.charge(e, how)
-	r.refs = append(r.refs, ref{e.ID, e.Revision, how, r.seq}.String())
+	r.refs = append(r.refs, ref{e.ID, e.Revision, how, r.seq}.issue())
 }
 
 func (r *recall) untold(e *entry) bool { return !r.known[e] && r.tells(e) }
@@ -161,21 +161,23 @@ func (r *recall) fits(e *entry) bool {
 	return r.spent.told+e.cost() <= r.budget && (e.Scope != Global || r.spent.global+e.cost() <= r.budget/4)
 }
 
-// news tells the latest writes of this session's time, though the budget is spent.
+// news tells the writes of this session's time, though the budget is spent. Of
+// a flood, such as an import, it tells the latest that fit a budget for each scope.
 func (r *recall) news() {
 	if r.since == 0 {
 		return
 	}
-	room := r.budget
 	for _, shelf := range r.shelves("") {
-		count := 0
+		room, misses := r.budget, 0
 		for _, e := range slices.Backward(shelf.log) {
-			if e.seq <= r.since || count == perRequest {
+			if e.seq <= r.since || misses == enoughMisses {
 				break
 			}
 			if r.untold(e) && e.cost() <= room {
 				r.tell(e, told)
-				room, count = room-e.cost(), count+1
+				room -= e.cost()
+			} else if r.untold(e) {
+				r.missed, misses = append(r.missed, e), misses+1
 			}
 		}
 	}
@@ -186,7 +188,7 @@ func (r *recall) match(message string) {
 	if message == "" {
 		return
 	}
-	entries, scores := r.best(message[:min(len(message), longestQuery)], perRequest)
+	entries, scores := r.best(message[:min(len(message), longestQuery)], mostMatches)
 	for i, e := range entries {
 		if scores[i] >= max(weakestMatch, scores[0]/2) && !r.known[e] && r.spent.matched+e.cost() <= r.budget {
 			r.tell(e, matched)

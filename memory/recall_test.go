@@ -128,6 +128,17 @@ func TestAWriteShowsInTheNextRequestThoughTheBudgetIsSpent(t *testing.T) {
 	}
 }
 
+func TestAFloodOfWritesTakesOneMoreBudget(t *testing.T) {
+	v := fresh(t)
+	must(v.Add(Draft{Content: "first"}))
+	e := newEpoch(v)
+	e.next("")
+	fillWith(v, Project, 1000)
+	if text := e.next("") + e.next(""); len(text)/4 > 2*e.Budget || len(text)/4 < e.Budget || !strings.Contains(text, "port999,") || !e.more {
+		t.Errorf("more is %v after %d tokens", e.more, len(text)/4)
+	}
+}
+
 func TestEachAudienceIsToldOnlyItsOwn(t *testing.T) {
 	v := fresh(t)
 	must(v.Add(Draft{Scope: Global, Content: "note everywhere"}))

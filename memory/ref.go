@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,7 +13,7 @@ import (
 
 // A ref names one revision of a record, and why a model was given it. A journal
 // holds refs in place of text, so that forgetting a record needs no journal to
-// be rewritten. It is written as m_4f2@3/told/120.
+// be rewritten. It is written as m_4f2@3/told/120/X7QK.
 type ref struct {
 	id       string
 	revision int
@@ -32,13 +33,18 @@ const (
 	call    use = "call"    // as the arguments of remember
 )
 
-func (r ref) String() string { return fmt.Sprintf("%s@%d/%s/%s", r.id, r.revision, r.use, r.detail) }
+// issue writes the ref with a random end. A session drops for good a ref that
+// once failed, so a record that applies again needs one that it has not seen.
+func (r ref) issue() string {
+	return fmt.Sprintf("%s@%d/%s/%s/%.4s", r.id, r.revision, r.use, r.detail, rand.Text())
+}
 
 func parseRef(text string) (r ref) {
 	var revision, how string
 	r.id, text, _ = strings.Cut(text, "@")
 	revision, text, _ = strings.Cut(text, "/")
-	how, r.detail, _ = strings.Cut(text, "/")
+	how, text, _ = strings.Cut(text, "/")
+	r.detail, _, _ = strings.Cut(text, "/")
 	r.revision, _ = strconv.Atoi(revision)
 	r.use = use(how)
 	return r

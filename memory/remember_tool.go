@@ -112,7 +112,7 @@ func (v *View) remember(r Record, input rememberInput, session tool.Session) (to
 	}
 	result := tool.Result{Text: answer}
 	if r.Status == Active {
-		result.InputRef = ref{r.ID, r.Revision, call, input.optional()}.String()
+		result.InputRef = ref{r.ID, r.Revision, call, input.optional()}.issue()
 	}
 	return result, nil
 }

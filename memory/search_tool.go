@@ -47,7 +47,7 @@ func (v *View) searchFor(query string) (tool.Result, error) {
 	result, size := tool.Result{Text: "Best matches first; they may be stale."}, 0
 	for i, r := range records {
 		if i == 0 || size+len(r.Content) <= searchBytes {
-			result.Refs, size = append(result.Refs, ref{r.ID, r.Revision, found, ""}.String()), size+len(r.Content)
+			result.Refs, size = append(result.Refs, ref{r.ID, r.Revision, found, ""}.issue()), size+len(r.Content)
 		}
 	}
 	return result, nil

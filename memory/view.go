@@ -42,7 +42,7 @@ func (s *Store) View(dir string, audience Audience) *View {
 // locate finds the folder's project in the store's present data.
 func (v *View) locate() {
 	v.stamp, v.identity, v.project = v.store.stamp, identify(v.dir), ""
-	for _, key := range v.identity.uses {
+	for _, key := range slices.Concat(v.identity.own, v.identity.above) {
 		if v.project = v.store.projectOf(key); v.project != "" {
 			return
 		}
