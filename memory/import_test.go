@@ -72,6 +72,7 @@ func TestARefusedImportChangesNothing(t *testing.T) {
 		{"\n", event.CodeUsage, "the file is empty"},
 		{text + text, event.CodeUsage, "a second export"},
 		{"- a bullet\n" + "## fact\nx", event.CodeUsage, "line 1: this text belongs to no record"},
+		{strings.Replace(text, "forget. -->", "forget. --> a new fact", 1), event.CodeUsage, "line 6: this text belongs to no record"},
 		{must(charmap.Windows1252.NewEncoder().String(text)), event.CodeUsage, "line 8: the text holds control characters or is not UTF-8"},
 		{strings.Replace(text, "memory 1 project", "memory 2 project", 1), event.CodeDamaged, "newer version"},
 		{strings.Replace(text, "memory 1 project", "memory 1 global", 1), event.CodeUsage, "export of the global scope"},

@@ -132,8 +132,10 @@ func parseTop(lines []string) (scope Scope, err error) {
 	for i := at + 1; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
 		if inComment || strings.HasPrefix(line, "<!--") {
-			inComment = !strings.HasSuffix(line, "-->")
-		} else if line != "" && !strings.HasPrefix(line, "#") {
+			_, after, closed := strings.Cut(line, "-->")
+			line, inComment = strings.TrimSpace(after), !closed
+		}
+		if line != "" && !strings.HasPrefix(line, "#") {
 			return "", section{line: i + 1}.errorf(event.CodeUsage, `this text belongs to no record; put a heading such as "## fact" above it`)
 		}
 	}
