@@ -62,31 +62,49 @@ func alternating(runs int, first, second func()) (time.Duration, time.Duration) 
 	return a[runs/2], b[runs/2]
 }
 
-// BenchmarkMemorySizes shows how each cost grows with the records.
+// BenchmarkMemorySizes shows how each cost grows with the records, and fails
+// if one grows faster than they do by more than noise explains.
 func BenchmarkMemorySizes(b *testing.B) {
+	const noise = 2
+	perRecord := map[string]float64{} // at the size before
 	for _, count := range []int{100, 10_000, 100_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			texts, p := recordTexts(count), newProse(2)
-			w, words := remembering(b, texts), strings.Fields(texts[0])[:4]
-			report(b, "cli-add", median(9, func() { w.Run("memory", "add", p.sentence(20)) }))
-			report(b, "cli-search", median(5, func() { w.Run(append([]string{"memory", "search"}, words...)...) }))
-			report(b, "cli-export", median(3, func() { w.Run("memory", "export") }))
-			report(b, "cli-purge", median(1, func() { w.Run("memory", "purge", "--yes") }))
-
-			e := w.Start(e2e.EditorOptions{})
-			turn := func(replies ...scripted.Reply) {
-				w.Model.Add(append(replies, scripted.Reply{Say: "ok"})...)
-				e.Turn(p.sentence(8))
-			}
-			report(b, "lsp-first-turn", median(1, func() { turn() }))
-			report(b, "lsp-turn", median(21, func() { turn() }))
-			report(b, "lsp-ranked-search-turn", median(21, func() {
-				turn(scripted.Reply{Calls: []scripted.Call{{Name: "memory_search", Raw: `{"query":"` + p.sentence(3) + `"}`}}})
-			}))
-			report(b, "lsp-search", median(5, func() { e.Must("/memory search " + strings.Join(words, " ")) }))
-			report(b, "lsp-add", median(9, func() { e.Must("/memory add " + p.sentence(20)) }))
+			timeMemory(b, count, func(name string, runs int, run func()) {
+				took := median(runs, run)
+				report(b, name, took)
+				now, before := float64(took)/float64(count), perRecord[name]
+				if perRecord[name] = now; before > 0 && now > noise*before {
+					b.Errorf("%s takes %v, which is %.1f times as much for each record as at the size before", name, took, now/before)
+				}
+			})
 		})
 	}
+}
+
+func timeMemory(b *testing.B, count int, measure func(name string, runs int, run func())) {
+	texts, p := recordTexts(count), newProse(2)
+	w, words := remembering(b, texts), strings.Fields(texts[0])[:4]
+	measure("cli-add", 9, func() { w.Run("memory", "add", p.sentence(20)) })
+	measure("cli-search", 5, func() { w.Run(append([]string{"memory", "search"}, words...)...) })
+	measure("cli-export", 3, func() { w.Run("memory", "export") })
+	measure("cli-purge", 3, func() { w.Run("memory", "purge", "--yes") })
+
+	e := w.Start(e2e.EditorOptions{})
+	turn := func(replies ...scripted.Reply) {
+		w.Model.Add(append(replies, scripted.Reply{Say: "ok"})...)
+		e.Turn(p.sentence(8))
+	}
+	measure("lsp-first-turn", 1, func() { turn() })
+	measure("lsp-turn", 21, func() { turn() })
+	measure("lsp-ranked-search-turn", 21, func() {
+		turn(scripted.Reply{Calls: []scripted.Call{{Name: "memory_search", Raw: `{"query":"` + p.sentence(3) + `"}`}}})
+	})
+	measure("lsp-search", 5, func() { e.Must("/memory search " + strings.Join(words, " ")) })
+	measure("lsp-add", 9, func() { e.Must("/memory add " + p.sentence(20)) })
+
+	edited := w.Write("edited.md", strings.ReplaceAll(w.Run("memory", "export"), "## fact <", "## lesson <"))
+	measure("cli-import-all-edited", 1, func() { w.Run("memory", "import", edited) })
+	measure("lsp-turn-after-all-edited", 1, func() { turn() })
 }
 
 // BenchmarkMemoryWarmTurn compares a turn with 10,000 records to one with none.

@@ -26,6 +26,7 @@ type Index struct {
 type postings struct {
 	term    string
 	holders []posting
+	removed int // how many holders have a count of zero
 }
 
 type posting struct {
@@ -50,12 +51,14 @@ func (x *Index) Add(number int, text string) {
 	x.total += length
 }
 
-// Remove undoes an Add with the same arguments.
+// Remove undoes an Add with the same arguments. It leaves the postings in
+// place, as closing each gap would make removing many texts quadratic.
 func (x *Index) Remove(number int, text string) {
 	x.each(text, func(list *postings) {
 		at, found := slices.BinarySearchFunc(list.holders, int32(number), func(p posting, n int32) int { return cmp.Compare(p.text, n) })
-		if found {
-			list.holders = slices.Delete(list.holders, at, at+1)
+		if found && list.holders[at].count > 0 {
+			list.holders[at].count = 0
+			list.removed++
 		}
 	})
 	x.texts--
@@ -104,11 +107,18 @@ func Search(indexes []*Index, query string, limit int, keep func(Hit) bool) (bes
 	for _, term := range queryTerms(indexes, query) {
 		holders := 0
 		for _, x := range indexes {
-			holders += len(x.holding(term))
+			if list := x.terms[term]; list != nil {
+				holders += len(list.holders) - list.removed
+			}
+		}
+		if holders == 0 {
+			continue
 		}
 		rarity := math.Log(1 + (float64(texts-holders)+0.5)/(float64(holders)+0.5))
 		for _, x := range indexes {
-			x.score(term, float32(rarity), float32(total)/float32(texts))
+			if list := x.terms[term]; list != nil {
+				x.score(list, float32(rarity), float32(total)/float32(texts))
+			}
 		}
 	}
 	var floor float32 // what a text must beat
@@ -142,16 +152,9 @@ func queryTerms(indexes []*Index, query string) (wanted []string) {
 	return slices.Compact(wanted)
 }
 
-func (x *Index) holding(term string) []posting {
-	if list := x.terms[term]; list != nil {
-		return list.holders
-	}
-	return nil
-}
-
-func (x *Index) score(term string, rarity, averageLength float32) {
+func (x *Index) score(list *postings, rarity, averageLength float32) {
 	weight, perTerm := rarity*(k1+1), k1*b/averageLength
-	for _, p := range x.holding(term) {
+	for _, p := range list.holders {
 		x.scores[p.text] += weight * p.count / (p.count + k1*(1-b) + perTerm*x.lengths[p.text])
 	}
 }
