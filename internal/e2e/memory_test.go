@@ -3,12 +3,15 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
@@ -81,4 +84,37 @@ func TestARoomHasNeitherGlobalNorAutomaticMemory(t *testing.T) {
 	if len(found) != 1 || found[0].Scope != memory.Project || len(told.Refs) != 1 || folder.AutoMemory(true) != nil {
 		t.Errorf("a room finds %v, is told %v and writes to %v", found, told, folder.AutoMemory(true))
 	}
+}
+
+// The sample must never be made again: it stands for what users have stored.
+func TestMemoryFromTheFirstFormatOpens(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t)
+	sample, _ := filepath.Abs("../../testdata/formats/memory-1")
+	must(t, os.CopyFS(w.State("memory"), os.DirFS(filepath.Join(sample, "memory"))))
+	says := func(want string, args ...string) {
+		t.Helper()
+		if got, _ := w.Command(append([]string{"memory"}, args...)...).CombinedOutput(); !strings.Contains(string(got), want) {
+			t.Errorf("memory %v lacks %q:\n%s", args, want, got)
+		}
+	}
+	says("p_acqchwh523  path:/site\n  p_pk6e23lp37  path:/app", "project")
+	w.Run("memory", "relink", "p_acqchwh523")
+	says("m_moved  rev 1  [project, fact, unverified]  The site uses pnpm.", "list")
+
+	w.Run("memory", "relink", "p_pk6e23lp37")
+	listed, err := os.ReadFile(filepath.Join(sample, "records.json"))
+	must(t, err)
+	var got, want []memory.Record
+	must(t, json.Unmarshal(listed, &want))
+	must(t, json.Unmarshal([]byte(w.Run("memory", "list", "--all", "--json")), &got))
+	if !slices.Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	says("Revision 1 said:\nThe port is 80.", "show", "m_xwo44pvzwn")
+	says("0 added, 0 edited, 5 unchanged", "import", filepath.Join(sample, "export.md"))
+	for _, id := range []string{"m_forgotten", "m_purged"} {
+		says("was forgotten", "import", w.Write("back.md", "## fact <!-- "+id+" revision 1 -->\nBack."))
+	}
+	says("Purged 1 forgotten record.", "purge", "--yes")
 }
