@@ -17,6 +17,12 @@ local function answer(world)
   end).content
 end
 
+local function stored(world, nvim, key)
+  nvim:wait(key .. " to be stored", function()
+    return (world:read("../home/.radian/credentials.json") or ""):find(key, 1, true)
+  end)
+end
+
 T["no question or side answer steals a keystroke"] = function(world)
   world:script(
     { when = "aside", say = "A side answer." },
@@ -134,9 +140,7 @@ T["a key is typed hidden"] = function(world)
   nvim:press("sk-hidden-0123456789")
   nvim:see("Secret: " .. ("*"):rep(20))
   nvim:press("<CR>")
-  nvim:wait("the key to be stored", function()
-    return world:run({ "sh", "-c", "grep -rl sk-hidden-0123456789 ~/.radian || true" }) ~= ""
-  end)
+  stored(world, nvim, "sk-hidden-0123456789")
   assert(not nvim:shows("sk-hidden"), "the key is on the screen")
   nvim:expect("vim.fn.execute('history all'):find('hidden')", nil)
 end
@@ -176,6 +180,46 @@ T["/btw streams into a float, which Esc closes and a bare /btw reopens"] = funct
   nvim:press("<Esc><Esc>")
   nvim:see_no("Never ends")
   nvim:see_no("● btw")
+end
+
+T["a key that is typed before /login asks for it goes nowhere else"] = function(world)
+  world:write("a.txt", "mine\n")
+  local nvim = world:nvim({ file = "a.txt" })
+  nvim:press(":Radian /login scripted<CR>sk-ahead-1<CR>")
+  stored(world, nvim, "sk-ahead-1")
+  nvim:press(":Radian /login custom other chat<CR>sk-astray")
+  nvim:see("usage")
+  nvim:press(":Radian /login custom<CR>")
+  nvim:see("Answer:")
+  nvim:press("other<CR>")
+  nvim:see("Which protocol")
+  nvim:press("2")
+  nvim:see("Its base URL")
+  nvim:press(world.url .. "<CR>sk-ahead-2<CR>")
+  stored(world, nvim, "sk-ahead-2")
+
+  world:script(question(false))
+  nvim:press(":Radian<CR>go<CR>")
+  nvim:see("1  Red")
+  nvim:press("/login scripted<CR>sk-ahead-3<CR>")
+  stored(world, nvim, "sk-ahead-3")
+  nvim:see("1  Red")
+  nvim:expect("{ vim.fn.mode(), vim.fn.getline(1), vim.fn.getbufline(1, 1, '$') }", { "i", "", { "mine" } })
+  assert(not nvim:shows("sk-a"), nvim:screen())
+end
+
+T["a key that is pasted while the server starts goes to the hidden prompt"] = function(world)
+  local slow = ("until [ -e go ]; do sleep 0.05; done; exec %s"):format(world.server)
+  local nvim = world:nvim({ file = "a.txt", init = ("vim.g.radian = { cmd = { 'sh', '-c', %q } }"):format(slow) })
+  nvim:press(":Radian /login scripted<CR>")
+  nvim:see("not connected")
+  nvim:call("nvim_paste", "sk-pasted", false, -1)
+  world:write("go", "")
+  nvim:see("Secret: *********")
+  nvim:press("<CR>")
+  stored(world, nvim, "sk-pasted")
+  nvim:call("nvim_paste", "later", false, -1)
+  nvim:expect("vim.fn.getbufline(1, 1, '$')", { "later" })
 end
 
 return T

@@ -68,7 +68,7 @@ T["L03: one server serves every folder and every file buffer"] = function(world)
 end
 
 T["a server that is killed is restarted, and its session reopened"] = function(world)
-  local nvim = world:panel({ file = "a.txt", width = 220 })
+  local nvim = world:panel({ file = "a.txt" })
   world:script({ say = "First answer." }, { say = "Second answer." })
   nvim:press("remember this<CR>")
   nvim:see("First answer.")
@@ -90,7 +90,7 @@ T["a server that cannot run is reported, and the message is kept"] = function(wo
   nvim:see("Cannot run absent")
   nvim:press("my words<CR>")
   nvim:expect("vim.fn.getline(1)", "my words")
-  nvim = world:nvim({ init = "vim.notify = function() end; vim.g.radian = { cmd = { 'false' } }" })
+  nvim = world:nvim({ init = "vim.g.radian = { cmd = { 'false' } }" })
   nvim:press(":Radian<CR>")
   nvim:see("keeps dying (exit code 1)")
 end
@@ -135,6 +135,40 @@ T[":checkhealth finds the server and a bad option"] = function(world)
   nvim:see('vim.g.radian.side must be "left" or "right"')
   nvim:see("Found " .. world.server)
   nvim:see("scripted/demo")
+end
+
+T["loads in lazy.nvim's order: after start-up, through vim.loader, and then `opts`"] = function(world)
+  local nvim = world:nvim({
+    bare = true,
+    init = ([[
+      vim.loader.enable()
+      vim.o.loadplugins = false
+      vim.api.nvim_create_user_command("Load", function()
+        local clone = %q
+        vim.opt.runtimepath = vim.list_extend({ clone }, vim.api.nvim_get_runtime_file("", true))
+        vim.cmd.source(clone .. "/plugin/radian.lua")
+        require("radian").setup({ cmd = { "radian-lsp" } })
+      end, {})
+    ]]):format(World.repository),
+  })
+  nvim:press(":Load<CR>:Radian<CR>")
+  nvim:see("scripted/demo")
+  nvim:expect("vim.fn.getcompletion('radian-install', 'help')", { "radian-install" })
+end
+
+T["a queued message and a draft outlive a server that is killed"] = function(world)
+  world:script({ say = "Going", hold = "a" })
+  local nvim = world:panel({ width = 80 })
+  nvim:press("start<CR>")
+  nvim:see("Going")
+  nvim:press("/queue turn left<CR>half")
+  nvim:see("↳ turn left")
+  nvim:expect("require('radian.panel').session.draft", "half")
+  nvim:press(" typed")
+  vim.uv.kill(nvim:get(server_pid), "sigkill")
+  nvim:see("restarted")
+  nvim:see("scripted/demo")
+  nvim:expect("vim.fn.getline(1, '$')", { "turn left", "half typed" })
 end
 
 return T

@@ -28,6 +28,19 @@ T["hunks show in the buffer, to keep or revert one by one"] = function(world)
   assert(world:read("a.txt") == "ONE\n2\n3\n4\n5\n6\n7\n8\nnine\nlast\n", world:read("a.txt"))
 end
 
+T["a hunk that is undone and redone is up for review again"] = function(world)
+  world:write("a.txt", "one\n")
+  world:script(read, edit("one", "ONE"), { say = "Done." })
+  local nvim = world:nvim({ file = "a.txt" })
+  nvim:press(":Radian go<CR>")
+  nvim:see("Done.")
+  nvim:see("▎ ONE")
+  nvim:press("u")
+  nvim:see_no("▎")
+  nvim:press("<C-r>")
+  nvim:see("▎ ONE")
+end
+
 T["hunks appear in a file that is opened later, and /diff lists them"] = function(world)
   world:write("a.txt", "keep\ngone\n")
   world:script(read, edit("gone\n", ""), { say = "Removed." })

@@ -106,6 +106,14 @@ T["the inspector draws the server's pages and runs their actions"] = function(wo
   nvim:expect("vim.bo.filetype", "radian_composer")
 end
 
+T["an inspector that was left open comes to where the user is"] = function(world)
+  local nvim = world:nvim()
+  nvim:press(":Radian /jobs<CR>")
+  nvim:see("r refresh")
+  nvim:press(":tabnew<CR>:Radian /tools<CR>")
+  nvim:expect("{ vim.fn.tabpagenr(), vim.fn.search('^grep') > 0 }", { 2, true })
+end
+
 T["/copy fills the clipboard register"] = function(world)
   world:script({ say = "Run:\n\n```sh\nmake test\n```\n" })
   local nvim = world:panel({

@@ -182,4 +182,34 @@ T["a subagent's work is set in under its call"] = function(world)
   assert(nvim:screen():find("▸   ✓ [Rr]ead"), nvim:screen())
 end
 
+T["items that arrive out of order are drawn in order, each in its own fold"] = function(world)
+  local nvim = world:panel()
+  local drawn = nvim:lua([[
+    local transcript = require("radian.panel").session.transcript
+    local items = vim.tbl_map(function(id)
+      local kind = ({ i8 = "user", i11 = "assistant" })[id] or "tool"
+      return { id = id, parent = id:match("^(.*)%."), kind = kind, status = "done", title = id, text = id }
+    end, { "i8", "i9", "i9.2", "i9.10", "i10", "i11", "i12" })
+    local function drawing()
+      return vim.api.nvim_win_call(vim.fn.bufwinid(transcript.buf), function()
+        return vim.fn.map(vim.fn.getline(1, "$"), "foldclosed(v:key + 1) .. v:val")
+      end)
+    end
+    transcript:reset(items)
+    local drawn = { drawing() }
+    transcript:reset(vim.list_slice(items, 5))
+    transcript:prepend(vim.list_slice(items, 1, 4))
+    table.insert(drawn, drawing())
+    for _, order in ipairs({ { 7, 6, 5, 4, 3, 2, 1 }, { 1, 5, 2, 4, 7, 3, 6 } }) do
+      transcript:reset({})
+      for _, index in ipairs(order) do
+        transcript:put(items[index])
+      end
+      table.insert(drawn, drawing())
+    end
+    return drawn
+  ]])
+  assert(vim.deep_equal(drawn, { drawn[1], drawn[1], drawn[1], drawn[1] }), vim.inspect(drawn))
+end
+
 return T

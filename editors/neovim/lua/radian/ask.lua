@@ -2,6 +2,7 @@
 -- someone who might be typing: a stray `y` must not approve a command.
 local blocks = require("radian.blocks")
 local panel = require("radian.panel")
+local typeahead = require("radian.typeahead")
 local view = require("radian.view")
 
 local M = {}
@@ -11,11 +12,15 @@ local M = {}
 ---@field requests thread[] Those that wait for the answer: a reopened session asks again.
 ---@field ticked table<string, boolean>
 ---@field first_option? integer The line of the first option.
+---@field login? radian.Login The command that asks it, if that leads to a secret.
+
+---@alias radian.Login { done: boolean }
 
 local queue = {} ---@type radian.Question[]
 local buf ---@type integer?
 local came_from ---@type integer? The window to go back to.
 local hands_off = false -- No key has been typed since the last command or answer.
+local awaited ---@type radian.Login? The login whose next question the keyboard is held for.
 
 local letters = { allow = "y", yes = "y", deny = "n", no = "n", always = "a" }
 local titles = { approval = "Approve", confirm = "Confirm", question = "Question", secret = "Secret" }
@@ -115,6 +120,9 @@ local function settle(question, answer, err)
   for _, request in ipairs(question.requests) do
     coroutine.resume(request, answer, err)
   end
+  if answer and question.login and question.ask.kind ~= "secret" then
+    M.hold(question.login)
+  end
 end
 
 ---@param question radian.Question
@@ -137,6 +145,7 @@ local function type_answer(question)
       settle(question, { selected = kind == "approval" and { "deny" } or ticked(question), text = text })
     end
   end
+  vim.cmd.redraw()
   if kind == "secret" then
     local typed, text = pcall(vim.fn.inputsecret, "Secret: ")
     vim.api.nvim_echo({}, false, {})
@@ -191,7 +200,7 @@ local function new_buffer()
       choose(question, at_cursor)
     end
   end)
-  on("i", "Type an answer", type_answer)
+  on({ "i", "<Plug>(radian-answer)" }, "Type an answer", type_answer)
   on({ "q", "<C-c>" }, "Decline", function(question)
     settle(question, vim.NIL)
   end)
@@ -227,17 +236,36 @@ function M.focus()
   came_from = vim.api.nvim_get_current_win()
   vim.cmd.stopinsert()
   vim.api.nvim_set_current_win(win)
+  M.draw()
   -- A command or a diff too long for the window is read from its start.
   if vim.fn.line("w$") == vim.fn.line("$") then
     vim.api.nvim_win_set_cursor(win, { math.min(question.first_option, vim.fn.line("$")), 0 })
   end
   if #question.ask.options == 0 then
-    vim.schedule(function()
-      vim.cmd.redraw()
-      type_answer(question)
-    end)
+    -- As a key, the prompt opens ahead of any that the user has typed already.
+    vim.api.nvim_feedkeys(vim.keycode("<Plug>(radian-answer)"), "in", false)
   end
   return true
+end
+
+---Waits for a login's next question and goes to it. What is typed meanwhile may be the secret, so it
+---reaches the hidden prompt or nothing.
+---@param login radian.Login
+function M.hold(login)
+  local function asked()
+    return queue[1] ~= nil and queue[1].login == login
+  end
+  awaited = login
+  typeahead.hold(function()
+    return login.done or asked()
+  end)
+  awaited = nil
+  if not (asked() and queue[1].ask.kind == "secret") then
+    typeahead.drop()
+  end
+  if asked() then
+    M.focus()
+  end
 end
 
 ---@param session string
@@ -267,9 +295,11 @@ function M.await(ask)
     table.insert(question.requests, (coroutine.running()))
     return coroutine.yield()
   end
-  table.insert(queue, { ask = ask, requests = { (coroutine.running()) }, ticked = {} })
+  local login = not ask.item and ask.kind ~= "approval" and awaited or nil
+  question = { ask = ask, requests = { (coroutine.running()) }, ticked = {}, login = login }
+  table.insert(queue, login and 1 or #queue + 1, question)
   M.draw()
-  if #queue == 1 and panel.window("question") and is_expected(ask) then
+  if not login and #queue == 1 and panel.window("question") and is_expected(ask) then
     M.focus()
   elseif not panel.window("question") then
     vim.notify("Radian has a question; :Radian shows it", vim.log.levels.WARN)

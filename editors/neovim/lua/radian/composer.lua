@@ -21,8 +21,10 @@ function Composer.new(folder, on_change)
   vim.bo[buf].modifiable = true
   vim.bo[buf].undolevels = 1000
   vim.bo[buf].textwidth = 0
-  vim.bo[buf].completeopt = "menu"
-  -- blink.cmp's switch: its menu would fight ours for <Tab> and <CR>.
+  -- Neovim's and blink.cmp's switches: a menu that opens by itself would fight ours for <Tab> and <CR>.
+  if vim.fn.exists("+autocomplete") == 1 then
+    vim.bo[buf].autocomplete = false
+  end
   vim.b[buf].completion = false
   vim.api.nvim_create_autocmd({ "TextChanged", "TextChangedI", "TextChangedP" }, {
     buffer = buf,

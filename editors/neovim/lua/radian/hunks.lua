@@ -53,8 +53,9 @@ local function draw()
     if vim.api.nvim_buf_is_valid(buf) then
       vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
     end
+    -- A buffer with no hunks left is still watched, as CTRL-R can bring one back.
+    drawn[buf] = vim.api.nvim_buf_is_loaded(buf) and {} or nil
   end
-  drawn = {}
   for session, review in pairs(reviews) do
     for _, change in ipairs(review.changes) do
       local buf = documents.find(change.path)
@@ -163,7 +164,7 @@ vim.api.nvim_create_autocmd({ "BufReadPost", "TextChanged", "InsertLeave" }, {
   group = vim.api.nvim_create_augroup("radian.hunks", {}),
   callback = function(event)
     for session, review in pairs(reviews) do
-      if #review.changes > 0 and (drawn[event.buf] or event.event == "BufReadPost") then
+      if drawn[event.buf] or (#review.changes > 0 and event.event == "BufReadPost") then
         vim.schedule(function()
           refresh(session)
         end)

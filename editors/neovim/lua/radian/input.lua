@@ -1,4 +1,4 @@
--- Sends a line and draws its result. It acts on the result's fields, never on the command's name.
+-- Sends a line and draws its result. It acts on the result's fields, and knows one command by name: /login.
 local ask = require("radian.ask")
 local blocks = require("radian.blocks")
 local highlights = require("radian.highlights")
@@ -62,16 +62,22 @@ local function draw(session, result)
   end
 end
 
+---@param line string
+---@return boolean
+local function is_command(line)
+  return line:match("^%s*(/+)") == "/"
+end
+
 ---Puts a refused message back in the composer. A mistyped command would only be in the way there.
 ---@param session radian.Session
 ---@param line string
 ---@param attachments? radian.Attachment[]
 local function give_back(session, line, attachments)
-  if not line:match("^%s*[/!]") then
+  if not is_command(line) and not line:match("^%s*!") then
     session.composer:prepend(line)
-    for _, attachment in ipairs(attachments or {}) do
-      session.composer:attach(attachment)
-    end
+  end
+  for _, attachment in ipairs(attachments or {}) do
+    session.composer:attach(attachment)
   end
 end
 
@@ -82,15 +88,17 @@ end
 function M.send(session, line, attachments, done)
   session.transcript:follow()
   ask.expect()
+  local login = { done = false }
   session:when_open(function(failed)
     if failed then
+      login.done = true
       return give_back(session, line, attachments)
     end
-    local asked, commands = session.id, line:match("^%s*/") and 1 or 0
+    local asked, commands = session.id, is_command(line) and 1 or 0
     session.commands = session.commands + commands
     ---@param result radian.Result
     session:execute("radian.input", { text = line, attachments = attachments }, function(err, result)
-      session.commands = session.commands - commands
+      session.commands, login.done = session.commands - commands, true
       if err then
         session.transcript:notice(err.message, "error")
         return give_back(session, line, attachments)
@@ -108,6 +116,9 @@ function M.send(session, line, attachments, done)
       end
     end)
   end)
+  if line:lower():match("^%s*/login%f[%s%z]") then
+    ask.hold(login)
+  end
 end
 
 ---Sends what the composer holds.
@@ -118,13 +129,14 @@ function M.submit(session)
   M.send(session, line, attachments)
 end
 
----Stops one thing: what runs beside the turn, or else the turn.
+---Stops one thing: what runs beside the turn, or else the turn, or else a loop that waits for its next.
 ---@param session radian.Session
 ---@param what? string One of `state.side`, to stop that and nothing else.
 ---@return boolean running Whether there was anything to stop.
 function M.cancel(session, what)
   local state = session.state or {}
-  local args = what or (state.side or {})[1] or (state.turn and "turn " .. state.turn)
+  local goes_on = state.goal and (state.goal.status == "active" or state.goal.status == "waiting")
+  local args = what or (state.side or {})[1] or (state.turn and "turn " .. state.turn) or (goes_on and "turn" or nil)
   if args then
     session:execute("radian.cancel", { args = args }, function(err)
       if err then

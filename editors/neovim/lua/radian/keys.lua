@@ -40,8 +40,20 @@ local function complete(session)
     local matches = vim.tbl_map(function(item)
       return { word = item.insert, abbr = item.label, menu = item.detail }
     end, items)
+    -- A lone match is inserted. Among several, typing narrows the menu.
+    vim.bo.completeopt = #matches == 1 and "menu" or "menuone,noinsert,fuzzy,nosort"
     vim.fn.complete(start - line_start + 1, matches)
   end)
+end
+
+---Whether the cursor is on the first (-1) or the last (1) row of the text, as it is wrapped.
+---@param step integer
+---@return boolean
+local function at_edge(step)
+  local line = step < 0 and 1 or vim.fn.line("$")
+  local edge = vim.fn.screenpos(0, line, step < 0 and 1 or math.max(1, vim.fn.col("$") - 1))
+  local cursor_row = vim.fn.screenpos(0, line, vim.fn.col(".")).row
+  return vim.fn.line(".") == line and edge.row > 0 and (cursor_row - edge.row) * step >= 0
 end
 
 ---@param session radian.Session
@@ -61,10 +73,10 @@ local function bind_composer(session)
   ---@return fun()
   local function recall(key, step)
     return menu_or(key, function()
-      if vim.fn.line(".") == (step < 0 and 1 or vim.fn.line("$")) then
+      if at_edge(step) then
         composer:recall(step)
       else
-        press(key)
+        vim.cmd(step < 0 and "normal! gk" or "normal! gj")
       end
     end)
   end

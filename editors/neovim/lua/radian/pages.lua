@@ -132,6 +132,10 @@ end
 local function inspect(page, run)
   local width, most = math.max(1, math.min(100, vim.o.columns - 8)), math.max(1, vim.o.lines - 10)
   local place = { relative = "editor", row = 3, col = (vim.o.columns - width) / 2 - 1, width = width, height = 1 }
+  -- It may have been left open, even in another tab page.
+  if inspector and inspector.win ~= vim.api.nvim_get_current_win() then
+    close()
+  end
   if not inspector then
     local buf = view.buffer("radian://inspector")
     vim.bo[buf].bufhidden = "wipe"

@@ -117,6 +117,19 @@ local function on_exit(code, signal)
   end
 end
 
+---Runs the server, and tells vim.lsp that every exit was a clean one. Its own report of a death is long
+---enough for a "Press ENTER" prompt, which would take a key and hold up the restart.
+---@param cmd string[]
+---@param dispatchers vim.lsp.rpc.Dispatchers
+---@return vim.lsp.rpc.PublicClient
+local function spawn(cmd, dispatchers)
+  local function exited(code, signal)
+    dispatchers.on_exit(0, 0)
+    vim.schedule_wrap(on_exit)(code, signal)
+  end
+  return vim.lsp.rpc.start(cmd, vim.tbl_extend("force", dispatchers, { on_exit = exited }))
+end
+
 function start()
   local options, problems = config.get()
   for _, problem in ipairs(problems) do
@@ -125,7 +138,9 @@ function start()
   starting = vim.fn.executable(options.cmd[1]) == 1
     and vim.lsp.start({
         name = "radian",
-        cmd = options.cmd,
+        cmd = function(dispatchers)
+          return spawn(options.cmd, dispatchers)
+        end,
         workspace_folders = vim.tbl_map(workspace_folder, folders),
         capabilities = { experimental = { radian = { version = 1 } } },
         settings = { radian = next(options.settings) and options.settings or vim.empty_dict() },
@@ -133,7 +148,6 @@ function start()
         -- The server confirms each of its edits by the didChange that follows, so a delay stalls the turn.
         flags = { debounce_text_changes = 0 },
         on_init = on_init,
-        on_exit = vim.schedule_wrap(on_exit),
       }, {
         attach = false,
         reuse_client = function()

@@ -60,6 +60,12 @@ function Session:adopt(opened)
   if left and left.status == "idle" and left.jobs == 0 and not left.side and not left.goal then
     server.request("radian/close", self:target())
   end
+  -- The composer is newer than the draft that it saved, but the server may have put unsent messages above that.
+  local draft, saved = opened.draft, self.id == opened.session and vim.trim(self.draft) or ""
+  local trimmed = vim.trim(draft)
+  if saved ~= "" and vim.endswith(trimmed, saved) then
+    draft = vim.trim(trimmed:sub(1, -#saved - 1))
+  end
   self.id, self.seq, self.older, self.draft = opened.session, opened.seq, opened.older, ""
   highlights.apply(opened.theme)
   self.transcript:reset(opened.items)
@@ -68,11 +74,12 @@ function Session:adopt(opened)
     self.lost = nil
   end
   self.composer:remember(opened.inputs)
-  -- After a restart the composer is newer than the draft; after a switch, both are worth keeping.
-  if opened.draft ~= "" and (left or self.composer:text() == "") then
-    self.composer:prepend(opened.draft)
+  if not self.composer:text():find(draft, 1, true) then
+    self.composer:prepend(draft)
   end
   self:apply("state", { session = self.id, state = opened.state })
+  -- Opening took the draft off the server.
+  self:save_draft()
 end
 
 ---Shows the session with this id, or else the folder's current one.

@@ -93,6 +93,14 @@ function Transcript:shift(index, rows)
   end
 end
 
+---Whether a blank line goes between two entries.
+---@param above? { block: radian.Block }
+---@param below { block: radian.Block }
+---@return boolean
+local function apart(above, below)
+  return above ~= nil and not (above.block.tight and below.block.tight)
+end
+
 ---Inserts new entries before the one at `index`.
 ---@private
 ---@param index integer
@@ -103,7 +111,7 @@ function Transcript:insert(index, added)
   local after = vim.list_slice(self.entries, index)
   for offset, entry in ipairs(added) do
     ---@cast entry radian.Entry
-    if before and not (before.block.tight and entry.block.tight) then
+    if apart(before, entry) then
       table.insert(lines, {})
     end
     entry.index, entry.row, entry.settled, entry.painted = index + offset - 1, row + #lines, 0, false
@@ -113,15 +121,17 @@ function Transcript:insert(index, added)
       self.by_id[entry.item.id] = entry
     end
   end
-  if index == 1 and #after > 1 and #added > 0 then
+  if #after > 1 and apart(before, after[1]) then
     table.insert(lines, {})
   end
   for offset, entry in ipairs(after) do
     self.entries[index + #added + offset - 1] = entry
   end
-  self:shift(index + #added, #lines)
+  local gap = after[1].row - row
+  self:shift(index + #added, #lines - gap)
   self:edit(function(windows)
-    view.write(self.buf, row, row, lines)
+    local room = after[1].block.fold and view.make_room(self.buf, row) or 0
+    view.write(self.buf, row, row + gap + room, lines)
     for _, win in ipairs(windows) do
       for _, entry in ipairs(added) do
         fold(win, entry --[[@as radian.Entry]])
@@ -185,7 +195,19 @@ function Transcript:prepend(items)
   end
 end
 
----Adds an item, or redraws the one with its id.
+---The server's order: "i7", a subagent's "i7.1" to "i7.10", and then "i8".
+---@param a string
+---@param b string
+---@return boolean
+local function precedes(a, b)
+  local first, second = tonumber(a:match("%d+")), tonumber(b:match("%d+"))
+  if first ~= second then
+    return first < second
+  end
+  return #a < #b or (#a == #b and a < b)
+end
+
+---Adds an item where its id belongs, or redraws the one with that id.
 ---@param item radian.Item
 function Transcript:put(item)
   local entry, block = self.by_id[item.id], blocks.item(item)
@@ -195,12 +217,15 @@ function Transcript:put(item)
   elseif not blocks.is_shown(item) then
     return
   end
-  local parent, index = self.by_id[item.parent], #self.entries
-  if parent then
-    index = parent.index + 1
-    while self.entries[index].item and self.entries[index].item.parent == item.parent do
-      index = index + 1
+  local index = #self.entries
+  for at = index - 1, 1, -1 do
+    local other = self.entries[at].item
+    if other and precedes(other.id, item.id) then
+      -- A command's result does not come between a call and its subagent's work.
+      index = item.parent and at + 1 or index
+      break
     end
+    index = other and at or index
   end
   self:insert(index, { { block = block, item = item } })
 end

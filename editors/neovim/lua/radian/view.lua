@@ -87,6 +87,18 @@ function M.write(buf, first, last, lines)
   end
 end
 
+---Adds blank rows above a fold, to be written over. A fold swallows the lines that `write` inserts just
+---above it, and in Insert mode any lone line.
+---@param buf integer
+---@param row integer
+---@return integer count
+function M.make_room(buf, row)
+  vim.bo[buf].modifiable = true
+  vim.call("appendbufline", buf, row, { "", "" })
+  vim.bo[buf].modifiable = false
+  return 2
+end
+
 ---Sets options for this buffer in this window alone, so that a file opened there does not inherit them.
 ---@param win integer
 ---@param options table<string, any>
