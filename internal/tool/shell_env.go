@@ -16,7 +16,7 @@ func commandEnv(env *Env, how confinement) []string {
 		case slices.Contains(keys, name) || mask.Hide(value) != value || changesBash(name):
 			return true
 		case env.Room:
-			return !slices.Contains([]string{"PATH", "LANG", "LC_ALL", "TZ", "SystemRoot"}, name)
+			return !RoomSees(name)
 		}
 		return how.policy != nil && !slices.Contains(kept, name) && (namesSecret(name) || namesSocket(name))
 	})
@@ -31,6 +31,11 @@ func commandEnv(env *Env, how confinement) []string {
 		"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
 		"PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "MANPAGER=cat", "AWS_PAGER=",
 		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
+}
+
+// RoomSees reports whether what runs for a room inherits this variable.
+func RoomSees(name string) bool {
+	return slices.Contains([]string{"PATH", "LANG", "LC_ALL", "TZ", "SystemRoot"}, name)
 }
 
 // changesBash names what would make a command do other than it was judged to.

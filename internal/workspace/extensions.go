@@ -57,10 +57,14 @@ func (a *Agent) loadExtensions(force bool) {
 	if from.trusted {
 		trustedDir = f.Path
 	}
+	hooks := hook.Load(trustedDir, c.Hooks)
 	if f.Workspace.Room {
-		servers = nil // they act in the user's name, and a room's members are not the user
+		// Both act in the user's name, outside the sandbox, and a room's members are
+		// not the user. Guards stay, since leaving one out would allow more.
+		trustedDir, servers = "", nil
+		hooks = slices.DeleteFunc(hooks, func(entry hook.Entry) bool { return entry.Event != hook.PreToolUse })
 	}
-	x.hooks.Store(a.newRunner(hook.Load(trustedDir, c.Hooks)))
+	x.hooks.Store(a.newRunner(hooks))
 	f.servers().Configure(mcp.Specs(trustedDir, servers))
 }
 
@@ -69,7 +73,7 @@ func (f *Folder) environ() []string {
 	c := f.configuration()
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, value, _ := strings.Cut(variable, "=")
-		return slices.Contains(c.keyVariables, name) || c.mask.Hide(value) != value
+		return slices.Contains(c.keyVariables, name) || c.mask.Hide(value) != value || (f.Workspace.Room && !tool.RoomSees(name))
 	})
 }
 

@@ -18,7 +18,12 @@ import (
 // sessionsDir holds the folder's sessions. It is named by a hash, since two
 // paths can share any readable form.
 func (f *Folder) sessionsDir() string {
-	sum := sha256.Sum256([]byte(f.Path))
+	name := f.Path
+	if f.Workspace.Room {
+		// --continue must not take up strangers' orders, nor leave the user's own notes for them to read.
+		name += "\x00room"
+	}
+	sum := sha256.Sum256([]byte(name))
 	return filepath.Join(f.Workspace.Home, "sessions", hex.EncodeToString(sum[:12]))
 }
 
