@@ -29,6 +29,7 @@ lint: deps ## Run the linters and type checkers, and check the generated files
 	golangci-lint run
 	go mod tidy -diff
 	go run ./internal/generate -check
+	editors/vscode/node_modules/.bin/tsc -p internal/room/web/page
 	@$(call each,lint)
 
 cross: ## Compile for macOS and Windows

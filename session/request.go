@@ -43,7 +43,7 @@ func (s *Session) equip(ctx context.Context) (*gear, error) {
 		return g, err
 	}
 	info := g.client.Info()
-	g.window = min(info.Window, cmp.Or(chosen.Window, info.Window))
+	g.window = chosen.within(info.Window)
 	g.name, g.prefix = info.Name, digest(append(prefix, info.Name)...)
 	return g, nil
 }

@@ -103,6 +103,18 @@ func (s *Session) Context(ctx context.Context) (size event.Context, err error) {
 	return size, err
 }
 
+// Resize has the state show the window that the next turn will have, given its
+// model's limit. A running turn keeps its own.
+func (s *Session) Resize(limit int) {
+	s.do(func() {
+		if s.running == nil && s.Size.Window > 0 {
+			s.keep(record{Size: size{s.Size.Tokens, s.Chosen.within(limit)}})
+		}
+	})
+}
+
+func (c Choices) within(limit int) int { return min(limit, cmp.Or(c.Window, limit)) }
+
 // Fits refuses a message that no compaction could make room for. Once in the
 // conversation, it would fail its turn and then cost a long summary.
 func (s *Session) Fits(ctx context.Context, m Message) error {

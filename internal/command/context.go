@@ -88,6 +88,7 @@ func contextWindow(ctx context.Context, c *Call) (event.Result, error) {
 	limit, err := c.Session.ModelWindow(ctx)
 	if err == nil && c.Args != "" {
 		err = c.Session.Choose(func(chosen *session.Choices) { chosen.Window = min(wanted, limit) })
+		c.Session.Resize(limit)
 	}
 	if chosen := c.Session.Choices().Window; chosen > 0 && chosen < limit {
 		return sayUnless(err, fmt.Sprintf("The context window is %d tokens, of the model's %d.", chosen, limit))

@@ -102,7 +102,10 @@ func (c *Call) switchModel(ctx context.Context, name string) (event.Result, erro
 	if info.Unlisted {
 		text += " The catalog lacks this model, so check the name."
 	}
-	return sayUnless(c.Session.ChooseModel(info.Name), text)
+	if err = c.Session.ChooseModel(info.Name); err == nil {
+		c.Session.Resize(info.Window)
+	}
+	return sayUnless(err, text)
 }
 
 // conversationSize is 0 if it cannot be told; a request that is too long is compacted anyway.
