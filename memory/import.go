@@ -25,9 +25,13 @@ const MaxImport = 256 << 20
 func ReadText(r io.Reader, limit int) (string, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, xunicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	if len(text) > limit {
-		return "", event.Errorf(event.CodeTooLarge, "it is larger than the limit of %s", humanize.IBytes(uint64(limit)))
+		return "", tooLarge(limit)
 	}
 	return string(text), err
+}
+
+func tooLarge(limit int) error {
+	return event.Errorf(event.CodeTooLarge, "it is larger than the limit of %s", humanize.IBytes(uint64(limit)))
 }
 
 // ReadFile is ReadText for a file to import.
@@ -37,6 +41,9 @@ func ReadFile(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > MaxImport {
+		return "", tooLarge(MaxImport)
+	}
 	return ReadText(file, MaxImport)
 }
 
