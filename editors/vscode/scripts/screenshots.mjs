@@ -55,7 +55,7 @@ const editor = new Editor();
 async function shoot(name, theme) {
   await editor.colourTheme(theme);
   await editor.page.mouse.move(900, 780);
-  await editor.page.waitForTimeout(1200);
+  await editor.page.waitForTimeout(2000);
   await editor.page.screenshot({ path: path.join(process.argv[2], `vscode-${name}.png`) });
 }
 
@@ -94,7 +94,7 @@ async function approve() {
   ];
   await editor.chat.getByRole("button", { name: "Keep all" }).click();
   await editor.open("cart.go");
-  await editor.page.locator(".codelens-decoration a").first().waitFor({ state: "detached" });
+
   await editor.model.script(
     calls("plan", { items }),
     calls("shell", { command: "git push origin fix-totals", needs: "host" }),

@@ -11,6 +11,7 @@ import type { Sessions } from "./sessions";
 
 const scheme = "radian-base";
 const typingPauseMs = 300;
+const lensDelayMs = 700;
 
 export class Review implements vscode.CodeLensProvider, vscode.TextDocumentContentProvider {
   /** By the path as VS Code spells it. */
@@ -42,6 +43,10 @@ export class Review implements vscode.CodeLensProvider, vscode.TextDocumentConte
         const now = `${session} ${state?.changes}`;
         if (session && now !== this.seen) void this.refresh();
         this.seen = now;
+      }),
+      // An editor opens with its last lenses, and keeps them if it loses focus before asking for new ones.
+      vscode.window.onDidChangeVisibleTextEditors(() => {
+        if (this.bases.size > 0) setTimeout(() => this.lensesChanged.fire(), lensDelayMs);
       }),
       // Typing moves the hunks.
       vscode.workspace.onDidChangeTextDocument(({ document }) => {

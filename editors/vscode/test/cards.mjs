@@ -24,6 +24,22 @@ export default (editor) => {
     assert.throws(() => editor.read("unwanted.txt"));
   });
 
+  test("an undecided folder asks about trust, and an untrusted one shows each edit first", async () => {
+    const { chat, model } = await editor.fresh();
+    editor.cli("trust", "forget");
+    await editor.restarting(() => editor.command("Radian: Restart Server"));
+    await model.script(calls("write", { path: "asked.txt", content: "shown first\n" }), { say: "Written." });
+    await editor.send("write it");
+    await chat.locator(".card.question .option").first().click();
+    await chat.locator(".card.approval .diff .added", { hasText: "shown first" }).waitFor();
+    assert.throws(() => editor.read("asked.txt"));
+    await chat.getByRole("button", { name: "Allow once" }).click();
+    await editor.sees("Written.");
+    assert.equal(editor.read("asked.txt"), "shown first\n");
+    editor.cli("trust", "on");
+    await editor.restarting(() => editor.command("Radian: Restart Server"));
+  });
+
   test("questions take one answer, several, or text, by keyboard", async () => {
     await editor.fresh();
     const options = [{ label: "Apples", description: "crisp" }, { label: "Pears" }, { label: "Plums" }];

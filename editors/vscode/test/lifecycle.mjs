@@ -16,6 +16,18 @@ export default (editor) => {
     assert.match(await model.request("after the crash"), /before the crash/);
   });
 
+  test("broken settings are named, and the message waits in the composer", async () => {
+    const { chat, input } = await editor.fresh();
+    editor.write("../home/.radian/config.toml", "model = [\n");
+    await editor.send("do not lose me");
+    await chat.getByRole("alert").getByText("config.toml").waitFor();
+    await until(async () => (await input.inputValue()) === "do not lose me");
+    editor.configure();
+    await editor.model.script({ say: "Got it." });
+    await input.press("Enter");
+    await editor.sees("Got it.");
+  });
+
   test("the editor's settings reach the server", async () => {
     const { model } = await editor.fresh();
     editor.write("HOUSE.md", "House rule: no shoes.\n");

@@ -34,6 +34,7 @@ export class Cards {
 
 function card(ask: Ask): HTMLElement {
   const { kind, multiple } = ask;
+  const [heading = ""] = ask.prompt.split("\n", 1);
   const answer = (reply: Answer | null): unknown => call("answer", ask.id, reply);
   const hint =
     kind === "approval"
@@ -55,7 +56,12 @@ function card(ask: Ask): HTMLElement {
   const element = h(
     `section.card.${kind}`,
     { role: "alertdialog", "aria-labelledby": "prompt" },
-    h("header", {}, icon(kind === "approval" ? "shield" : "question"), h("div.text", { id: "prompt" }, ask.prompt)),
+    h(
+      "header",
+      {},
+      icon(kind === "approval" ? "shield" : "question"),
+      h("div.text", { id: "prompt" }, h("strong", {}, heading), ask.prompt.slice(heading.length)),
+    ),
     ask.command ? highlighted(ask.command, "bash") : undefined,
     ask.diff ? diffView(ask.diff) : undefined,
     options.length > 0 && h("div.options", {}, ...options),

@@ -60,7 +60,7 @@ export const changes = part(
         "summary",
         {},
         icon("chevronRight"),
-        h("span.title", {}, `${plural(files.length, "file")} changed`),
+        h("span.title", {}, plural(files.length, "file"), h("span.wordy", {}, " changed")),
         button("small.quiet", undefined, () => call("settle", "revert"), "Revert all"),
         button("small.primary", undefined, () => call("settle", "keep"), "Keep all"),
       ),

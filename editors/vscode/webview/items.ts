@@ -56,13 +56,23 @@ function user({ id, text, parent }: Item): Child[] {
 export function notice(text: string, failed = false): HTMLElement {
   // Runs of spaces on several lines are columns, which need a fixed pitch.
   const columns = text.includes("\n") && /\S {2,}\S/.test(text);
-  const body = columns ? h("pre", { tabindex: "0" }, text) : h("div.text", {}, ...ticked(text));
+  const body = columns ? table(text) : h("div.text", {}, ...ticked(text));
   return h(
     failed ? "div.notice.failed" : "div.notice",
     { role: failed ? "alert" : "note" },
     !columns && icon(failed ? "error" : "info"),
     body,
   );
+}
+
+/** In a narrow view, a line's later columns wrap together under its first. */
+function table(text: string): HTMLElement {
+  const element = h("pre");
+  for (const line of text.split("\n")) {
+    const [, first = line, rest] = /^(.*?\S {2,})(\S.*)$/.exec(line) ?? [];
+    element.append(h("div", {}, first || "\n", rest && h("span", {}, rest)));
+  }
+  return element;
 }
 
 /** A command's own text, folded away under the drawing that stands for it. */
