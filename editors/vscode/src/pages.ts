@@ -105,8 +105,9 @@ export class Pages {
     const reset = (): void => {
       for (const view of views) view.reset();
     };
+    // VS Code passes no row if the view was refreshed under the click.
     const onRow = (name: string, run: (row: wire.Row) => Promise<void>): vscode.Disposable =>
-      vscode.commands.registerCommand(`radian.row.${name}`, ({ row }: { row: wire.Row }) => run(row));
+      vscode.commands.registerCommand(`radian.row.${name}`, (node?: { row: wire.Row }) => node && run(node.row));
     let seen = "";
     return [
       ...views.map(({ view }) => view),

@@ -32,6 +32,20 @@ export default (editor) => {
     await chat.getByRole("button", { name: "Close the slow one" }).click();
   });
 
+  test("/sessions is a picker that lists and does not switch", async () => {
+    const { input } = await editor.fresh();
+    await editor.turn("a session to find", { say: "Findable." });
+    const wanted = await editor.session();
+    await editor.fresh();
+    await editor.send("/sessions findable");
+    await editor.pick("a session to find");
+    await editor.pick(/^Resume/);
+    await until(async () => (await input.inputValue()) === `/resume ${wanted}`);
+    assert.notEqual(await editor.session(), wanted);
+    await editor.send(`/resume ${wanted}`);
+    await editor.sees("Findable.");
+  });
+
   test("older history pages in, and the view stays where the user scrolled", async () => {
     const { chat, model } = await editor.fresh();
     const log = chat.getByRole("log");

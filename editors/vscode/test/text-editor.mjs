@@ -61,6 +61,13 @@ export default (editor) => {
     await editor.sees("Line 3: Expected comma");
     assert.equal(editor.read("stock.json"), '{\n  "pears": 4,\n  "plums":\n}\n');
     assert.match((await model.requests()).at(-1), /Value expected/);
+
+    await model.script({ say: "Asked from the menu." });
+    await page.keyboard.press("F8");
+    await page.keyboard.press("Escape");
+    await editor.command("Radian: Fix This Problem");
+    await editor.sees("Asked from the menu.");
+    await editor.sees(/Line \d: Value expected/);
     await editor.closeEditors();
   });
 

@@ -8,23 +8,24 @@ export default (editor) => {
     const { chat, input } = await editor.fresh();
     const records = () => JSON.parse(editor.cli("memory", "list", "--all", "--json"));
     const record = (text) => records().find(({ content }) => content.includes(text));
-    const act = async (text, action) => {
-      await editor.row(text).hover();
-      await editor.row(text).getByRole("button", { name: action }).click();
-    };
+    // A refresh replaces the rows, and with them the button under the pointer.
+    const act = (text, action, done) =>
+      until(async () => {
+        if (await done()) return true;
+        await editor.row(text).hover({ timeout: 2000 });
+        await editor.row(text).getByRole("button", { name: action }).click({ timeout: 2000 });
+        return until(done, 5000);
+      });
     await editor.turn("remember it", calls("remember", { text: "Deploys go out on Tuesdays" }), { say: "Remembered." });
     await editor.send('/memory add "Tabs, never spaces"');
     await editor.send("/memory list");
 
-    await act("Tuesdays", "Confirm");
-    await until(() => record("Tuesdays").verified);
-    await act("Tabs, never", "Edit");
-    await until(async () => (await input.inputValue()).startsWith("/memory edit"));
+    await act("Tuesdays", "Confirm", () => record("Tuesdays").verified);
+    await act("Tabs, never", "Edit", async () => (await input.inputValue()).startsWith("/memory edit"));
     await editor.send((await input.inputValue()).replace("never", "seldom"));
-    await act("Tabs, seldom", "Archive");
-    await until(() => record("seldom").status === "archived");
+    await act("Tabs, seldom", "Archive", () => record("seldom")?.status === "archived");
     await editor.row("Tabs").waitFor({ state: "detached" });
-    await act("Tuesdays", "Forget");
+    await act("Tuesdays", "Forget", () => chat.getByRole("alertdialog").isVisible());
     await chat.getByRole("alertdialog").getByRole("button", { name: "Yes" }).click();
     await editor.row("Tuesdays").waitFor({ state: "detached" });
     assert.equal(record("Tuesdays"), undefined);

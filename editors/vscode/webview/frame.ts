@@ -55,7 +55,7 @@ async function logIn(): Promise<void> {
 export function drawWelcome(model: string): void {
   if (hasModel === Boolean(model)) return;
   hasModel = Boolean(model);
-  welcome.classList.remove("blocking");
+  document.body.toggleAttribute("data-unavailable", false);
   if (hasModel) {
     const hints = keys.flatMap(([key, text]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, text)]);
     greet(
@@ -77,7 +77,7 @@ export function drawUnavailable(reason: string, remedy: "folder" | "restart"): v
   const [heading, action] =
     remedy === "folder" ? ["Open a folder", "Open Folder"] : ["Radian is not running", "Try again"];
   hasModel = undefined;
-  welcome.classList.add("blocking");
+  document.body.toggleAttribute("data-unavailable", true);
   greet(
     heading,
     reason,

@@ -98,6 +98,6 @@ document.addEventListener("keydown", ({ key, isComposing }) => {
   if (key === "Escape" && !isComposing && !btw.dismiss()) composer.escape();
 });
 
-const stage = h("div.stage", {}, transcript.element, btw.element);
+const stage = h("div.stage", {}, btw.element, transcript.element);
 document.body.append(tabs, stage, h("div.foot", {}, dock.element, cards.element, composer.element), spoken);
 void call("ready");

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 
+/** How long any one wait may last. RADIAN_PATIENCE sets it, in seconds. */
 export const patienceMs = Number(process.env.RADIAN_PATIENCE ?? 60) * 1000;
 
 export function which(name) {
@@ -14,8 +15,8 @@ export function which(name) {
 }
 
 /** Retries `check` until it neither throws nor returns a falsy value other than undefined. */
-export async function until(check) {
-  const deadline = Date.now() + patienceMs;
+export async function until(check, limitMs = patienceMs) {
+  const deadline = Date.now() + limitMs;
   for (;;) {
     try {
       const result = await check();
