@@ -2,6 +2,7 @@
 // does; it never talks to the server.
 import "./style/base.css";
 import "./style/transcript.css";
+import "./style/results.css";
 import "./style/markdown.css";
 import "./style/composer.css";
 import type { Update } from "../src/bridge";
