@@ -47,6 +47,8 @@ type Entry struct {
 	Fault string
 
 	matcher matcher
+	// argv is set for a program that is started with no shell.
+	argv []string
 }
 
 const ownSource = "settings"
@@ -70,10 +72,16 @@ func Load(dir string, configured settings.Hooks) []Entry {
 	} {
 		entries = append(entries, entriesOf(events[i], groups, ownSource)...)
 	}
-	if dir != "" {
-		for _, name := range claudeFiles {
-			entries = append(entries, loadFile(dir, name)...)
-		}
+	if dir == "" {
+		return entries
+	}
+	// As in Claude Code, the last file that sets the switch sets it for both.
+	own, off := len(entries), false
+	for _, name := range claudeFiles {
+		entries = append(entries, loadFile(dir, name, &off)...)
+	}
+	if off {
+		return entries[:own]
 	}
 	return entries
 }
@@ -94,10 +102,10 @@ func mentions(path string, event Event) (bool, error) {
 	return strings.Contains(plain, strings.ToLower(string(event))), err
 }
 
-func loadFile(dir, source string) (entries []Entry) {
+func loadFile(dir, source string, off *bool) (entries []Entry) {
 	var file struct {
 		Hooks           map[string]jsontext.Value
-		DisableAllHooks bool
+		DisableAllHooks *bool
 	}
 	path := filepath.Join(dir, source)
 	if err := settings.ReadJSON(path, &file); errors.Is(err, fs.ErrNotExist) {
@@ -105,8 +113,8 @@ func loadFile(dir, source string) (entries []Entry) {
 	} else if err != nil {
 		return []Entry{{Event: eventOfBroken(path), Source: source, Fault: err.Error()}}
 	}
-	if file.DisableAllHooks {
-		return nil
+	if file.DisableAllHooks != nil {
+		*off = *file.DisableAllHooks
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Hooks)) {
 		var groups []settings.HookGroup
@@ -145,6 +153,10 @@ func newEntry(event Event, pattern string, hook settings.Hook, source string) En
 	entry := Entry{Event: event, Matcher: pattern, Command: hook.Command, Source: source, Timeout: settings.Timeout(hook.Timeout, defaultTimeout)}
 	if event == SessionEnd {
 		entry.Timeout = settings.Timeout(hook.Timeout, endTimeout)
+	}
+	if hook.Args != nil {
+		entry.argv = append([]string{hook.Command}, hook.Args...)
+		entry.Command = strings.Join(entry.argv, " ")
 	}
 	var err error
 	switch entry.matcher, err = compile(pattern); {

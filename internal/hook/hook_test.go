@@ -92,6 +92,9 @@ func TestGuards(t *testing.T) {
 	decide := func(fields string) string {
 		return on(PreToolUse, "Bash", `echo '{"hookSpecificOutput":{`+fields+`}}'`)
 	}
+	program := func(command string) string {
+		return `{"hooks": {"PreToolUse": [{"hooks": [{"command": ` + command + `}]}]}}`
+	}
 	for name, c := range map[string]struct{ file, outcome, detail string }{
 		"passes":         {on(PreToolUse, "Bash", "echo fine"), "ran {}", ""},
 		"blocks":         {on(PreToolUse, "Bash", "echo no way >&2; exit 2", "touch second"), "refused:", "no way"},
@@ -110,6 +113,8 @@ func TestGuards(t *testing.T) {
 		"bad list":       {`{"hooks": {"PreToolUse": {}}}`, "asks:", "its list is wrong"},
 		"other type":     {`{"hooks": {"PreToolUse": [{"hooks": [{"type": "prompt"}]}]}}`, "asks:", `"prompt"`},
 		"slow":           {`{"hooks": {"PreToolUse": [{"hooks": [{"command": "sleep 600", "timeout": 0.1}]}]}}`, "asks:", "timed out after 100ms"},
+		"no shell":       {program(`"sh", "args": ["-c", "echo \"$0\" >&2; exit 2", "${CLAUDE_PROJECT_DIR}/a $b"]`), "refused:", "/001/a $b"},
+		"no program":     {program(`"no such guard", "args": []`), "asks:", "not found"},
 		"as saved":       {"\uFEFF\r\n" + `{"Hooks": {"pretooluse": [{"Matcher": "bash", "command": "exit 2"}]}}` + "\r\n", "refused:", ""},
 		"unknown event":  {on("Notification", "", "exit 2"), "ran {}", ""},
 		"empty file":     {"\n", "ran {}", ""},
@@ -123,6 +128,16 @@ func TestGuards(t *testing.T) {
 				t.Error("a hook ran after the call was blocked")
 			}
 		})
+	}
+}
+
+func TestTheLocalFileTurnsOffTheSharedHooks(t *testing.T) {
+	r := newRig(t, on(Stop, "", "shared"), settings.Hooks{})
+	if err := os.WriteFile(filepath.Join(r.Dir, claudeFiles[1]), []byte(`{"disableAllHooks": true}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if left := Load(r.Dir, settings.Hooks{Stop: []settings.HookGroup{{Command: "mine"}}}); len(left) != 1 || left[0].Command != "mine" {
+		t.Errorf("left are %v", left)
 	}
 }
 

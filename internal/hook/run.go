@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -68,13 +69,15 @@ func (r *Runner) execute(ctx context.Context, entry Entry, in input, stdout, std
 	if err != nil {
 		return 0, err
 	}
-	shell, err := sandbox.Shell()
+	cmd, err := r.command(entry)
 	if err != nil {
 		return 0, err
 	}
-	cmd := exec.Command(shell, "-c", entry.Command)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.Dir, bytes.NewReader(append(text, '\n')), stdout, stderr
-	cmd.Env = append(r.Environ(), "PWD="+r.Dir, "RADIAN_PROJECT_DIR="+r.Dir, "CLAUDE_PROJECT_DIR="+r.Dir, "QWEN_PROJECT_DIR="+r.Dir)
+	cmd.Env = append(r.Environ(), "PWD="+r.Dir)
+	for _, name := range folderVariables {
+		cmd.Env = append(cmd.Env, name+"="+r.Dir)
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, entry.Timeout, fmt.Errorf("it timed out after %s", entry.Timeout))
 	defer cancel()
 	process, err := sandbox.Start(ctx, cmd, nil)
@@ -83,6 +86,23 @@ func (r *Runner) execute(ctx context.Context, entry Entry, in input, stdout, std
 	}
 	exit, err := process.Wait()
 	return exit.Code, cmp.Or(context.Cause(ctx), err)
+}
+
+// folderVariables hold the workspace folder.
+var folderVariables = []string{"RADIAN_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "QWEN_PROJECT_DIR"}
+
+func (r *Runner) command(entry Entry) (*exec.Cmd, error) {
+	if entry.argv == nil {
+		shell, err := sandbox.Shell()
+		return exec.Command(shell, "-c", entry.Command), err
+	}
+	argv := slices.Clone(entry.argv)
+	for i := range argv {
+		for _, name := range folderVariables {
+			argv[i] = strings.ReplaceAll(argv[i], "${"+name+"}", r.Dir)
+		}
+	}
+	return exec.Command(argv[0], argv[1:]...), nil
 }
 
 // A reply is the JSON form of a hook's output.

@@ -54,7 +54,11 @@ type HookGroup struct {
 
 // A Hook is a shell command with its time-out in seconds.
 type Hook struct {
-	Type    string  `toml:"type"`
-	Command string  `toml:"command"`
-	Timeout float64 `toml:"timeout"`
+	Type    string `toml:"type"`
+	Command string `toml:"command"`
+	// Args, even if empty, makes Command a program that is started with no shell.
+	Args    []string `toml:"args"`
+	Timeout float64  `toml:"timeout"`
+	// StatusMessage is not shown. It is known so that Codex's entries can be pasted.
+	StatusMessage string `toml:"statusMessage"`
 }
