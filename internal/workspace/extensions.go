@@ -52,7 +52,7 @@ func (a *Agent) loadExtensions(force bool) {
 	if !force && x.from != nil && *x.from == from {
 		return
 	}
-	x.from = &from
+	x.from = new(from)
 	trustedDir, servers := "", c.MCPServers
 	if from.trusted {
 		trustedDir = f.Path
