@@ -179,6 +179,47 @@ func TestACPCommands(t *testing.T) {
 	acpHas(t, c.Prompt("/sessions delete "+c.Session), "Deleted")
 }
 
+func TestACPCompactAndResume(t *testing.T) {
+	w, c, _ := acpStart(t, "")
+	w.Write("long.txt", strings.Repeat("a line of a long file\n", 900))
+	w.Model.Add(acpCall("read", Object{"path": "long.txt"}), scripted.Reply{Say: "read"}, scripted.Reply{Say: "more"})
+	c.Prompt("read it")
+	c.Prompt("go on")
+
+	w.Model.Add(scripted.Reply{Say: "slow", Hold: "for ever"}, scripted.Reply{Say: "The summary."})
+	wait := c.Begin("/compact")
+	Eventually(t, "the request for a summary", func() bool { return len(w.Model.Requests()) == 4 })
+	c.Cancel()
+	acpHas(t, wait(), "cancelled")
+	c.Prompt("/compact keep the names")
+	acpHas(t, c.Updates("tool_call"), "kind:think")
+	acpHas(t, c.Updates("tool_call_update"), "The summary.", "status:completed")
+
+	w.Model.Add(scripted.Reply{Say: "elsewhere"}, scripted.Reply{Say: "back"})
+	c.Prompt("/new")
+	c.Prompt("another matter")
+	acpHas(t, c.Prompt("/resume "+c.Session), "Resumed")
+	acpHas(t, c.Updates("session_info_update"), "title:read it")
+	c.Prompt("/resume " + c.Session)
+	if said, sent := c.Prompt("where were we?"), acpLastRequest(w).String(); said != "back" || !strings.Contains(sent, "The summary.") || strings.Contains(sent, "another matter") {
+		t.Errorf("the agent said %q to:\n%s", said, sent)
+	}
+}
+
+func TestACPPlanReview(t *testing.T) {
+	w, c, asked := acpStart(t, "", "revise", "approve")
+	write, made := acpCall("write", Object{"path": "made", "content": "x"}), filepath.Join(w.Project, "made")
+	w.Model.Add(scripted.Reply{Say: "My plan."}, write, scripted.Reply{Say: "My new plan."}, write, scripted.Reply{Say: "Done."})
+	c.Prompt("/plan on")
+	acpHas(t, c.Prompt("think it over"), "My plan.")
+	acpHas(t, <-asked, "Carry out this plan?", "kind:reject_once name:Revise", "kind:allow_once name:Approve")
+	acpHas(t, c.Prompt("use tabs"), "My new plan.", "Done.")
+	acpHas(t, c.Updates("tool_call_update"), "status:failed")
+	if _, err := os.Stat(made); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestACPFailures(t *testing.T) {
 	w, c, _ := acpStart(t, "")
 	w.Model.Add(scripted.Reply{Status: 401, Body: `{"error":{"message":"wrong key"}}`}, scripted.Reply{Say: "fine"})
@@ -278,12 +319,12 @@ func TestACPLoadsInAnotherProcess(t *testing.T) {
 func TestACPClientServers(t *testing.T) {
 	script := acpPeer(t, "mcp/node_modules/@modelcontextprotocol/server-everything/dist/index.js")
 	w, c, _ := acpStart(t, "", "allow")
-	c.NewSession(Object{"name": "all", "command": "node", "args": []string{script}, "env": []Object{{"name": "GIVEN", "value": "by the client"}}})
+	c.NewSession(Object{"name": "all", "command": "node", "args": []string{script}, "env": []Object{{"name": "GIVEN", "value": "by the ${client}"}}})
 	c.Prompt("/clear")
 	Eventually(t, "the server is ready", func() bool { return strings.Contains(c.Prompt("/mcp"), "ready") })
 	w.Model.Add(acpCall("mcp__all__get-env", Object{}), scripted.Reply{Say: "done"})
 	c.Prompt("use it")
-	acpHas(t, acpLastRequest(w), "by the client")
+	acpHas(t, acpLastRequest(w), "by the ${client}")
 }
 
 func TestACPClientServersOnTheWeb(t *testing.T) {

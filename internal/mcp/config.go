@@ -25,6 +25,8 @@ type Spec struct {
 	settings.MCPServer
 	// Fault says why the entry could not be read.
 	Fault string
+	// Literal is true if a program wrote it, so that it holds no variables.
+	Literal bool
 }
 
 // ProjectFile is the file in which a folder lists servers for any agent.
@@ -135,12 +137,15 @@ func (s Spec) resolve(options Options) (endpoint, error) {
 	if s.Fault != "" {
 		return endpoint{}, errors.New(s.Fault)
 	}
-	x := expander{environ: options.Environ(), dir: options.Dir}
 	e := endpoint{MCPServer: s.MCPServer}
+	if s.Literal {
+		return e, e.check()
+	}
+	x := expander{environ: options.Environ(), dir: options.Dir}
 	e.URL = x.expand(s.URL)
 	e.mask = secret.NewMask(x.values...)
 	e.Command, e.Cwd = x.expand(s.Command), x.expand(s.Cwd)
-	e.Env, e.Headers = mapValues(s.Env, x.expand), mapValues(s.Headers, x.expand)
+	e.Env, e.Headers = mapValues(s.Env, x.expandValue), mapValues(s.Headers, x.expandValue)
 	e.OAuth.ClientID, e.OAuth.ClientSecret = x.expand(s.OAuth.ClientID), x.expand(s.OAuth.ClientSecret)
 	e.Args = nil
 	for _, arg := range s.Args {
@@ -184,6 +189,16 @@ func (x *expander) expand(text string) string {
 		out.WriteString(before + x.value(reference))
 		text = after
 	}
+}
+
+// expandValue also takes the "$NAME" and "Bearer $NAME" of Qwen Code's env and
+// headers. It leaves them if NAME is not set, as in a password that starts so.
+func (x *expander) expandValue(text string) string {
+	before, name, _ := strings.Cut(text, "$")
+	if (before == "" || before == "Bearer ") && name != "" && slices.ContainsFunc(x.environ, func(v string) bool { return strings.HasPrefix(v, name+"=") }) {
+		return before + x.value(name)
+	}
+	return x.expand(text)
 }
 
 func (x *expander) value(reference string) string {

@@ -26,6 +26,7 @@ func TestProjectFileAsOtherAgentsWriteIt(t *testing.T) {
 		"claude": {"type": "stdio", "command": "${BIN}/x", "args": ["--port", 80, "$HOME", "${GONE:-d}"], "env": {"DEBUG": true}},
 		"qwen": {"httpUrl": "https://mcp.example/${BIN}", "timeout": 30000, "trust": true},
 		"code": {"command": "x", "args": ["${workspaceFolder}", "${env:BIN}"], "enabled": false},
+		"bare": {"command": "x", "env": {"A": "$BIN", "B": "$ecret", "C": "pa$BIN", "D": "$PROVIDER_KEY"}, "headers": {"E": "Bearer $BIN"}},
 		"mine": {"command": "theirs"},
 		"wrong": {"command": ["x"]},
 		"both": {"command": "x", "url": "https://mcp.example"},
@@ -35,7 +36,7 @@ func TestProjectFileAsOtherAgentsWriteIt(t *testing.T) {
 	for name, want := range map[string]string{
 		"claude": "/opt/x [--port 80 $HOME d] map[DEBUG:true]", "qwen": "https://mcp.example//opt map[] {  0} false 0 30}", "code": "[/work /opt] map[]   map[] {  0} true",
 		"mine": "ours", "wrong": "the value at /command has the wrong type", "both": "either a command or a url", "socket": `"ws" is not supported`,
-		"greedy": "${PROVIDER_KEY} holds a model provider's key",
+		"greedy": "${PROVIDER_KEY} holds a model provider's key", "bare": "map[A:/opt B:$ecret C:pa$BIN D:$PROVIDER_KEY]   map[E:Bearer /opt]",
 	} {
 		e, err := specs[name].resolve(Options{Dir: "/work", Environ: func() []string { return []string{"BIN=/opt"} }})
 		got := fmt.Sprint(e.MCPServer, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -110,4 +111,10 @@ func TestManyToolsLoadOnDemand(t *testing.T) {
 	holds(t, r.call("mcp_call", `{"name":"mcp__large__report_150","input":{"a":1}}`), `{"a":1}`)
 	holds(t, r.wrapped, "[mcp__large__report_150]")
 	holds(t, r.call("mcp_call", `{"name":"shell","input":{}}`), `mcp_call has no tool "shell"`)
+}
+
+func TestAProgramInTheServersOwnPath(t *testing.T) {
+	server := fixture("plain")
+	server.Env["PATH"], server.Command = filepath.Split(server.Command)
+	holds(t, newRig(t, servers{"s": server}).Status(), "ready")
 }

@@ -32,11 +32,11 @@ type child struct {
 }
 
 func startChild(e endpoint, options Options, out *output) (*child, error) {
-	cmd := exec.Command(e.Command, e.Args...)
+	cmd := exec.Command(e.program(), e.Args...)
 	if cmd.Dir = e.Cwd; !filepath.IsAbs(e.Cwd) {
 		cmd.Dir = filepath.Join(options.Dir, e.Cwd)
 	}
-	cmd.Env = append(options.Environ(), "PWD="+cmd.Dir)
+	cmd.Env = append(options.Environ(), "PWD="+cmd.Dir, "CLAUDE_PROJECT_DIR="+options.Dir)
 	for name, value := range e.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -56,6 +56,19 @@ func startChild(e endpoint, options Options, out *output) (*child, error) {
 		return nil, errors.Join(fmt.Errorf("cannot start it: %w", err), ourIn.Close(), ourOut.Close())
 	}
 	return &child{process: process, stdin: ourIn, stdout: ourOut, output: out}, nil
+}
+
+// program looks in the server's own PATH first. People set one because an editor
+// that was started from a dock lacks their shell's.
+func (e endpoint) program() string {
+	for _, dir := range filepath.SplitList(e.Env["PATH"]) {
+		if filepath.IsAbs(dir) && filepath.Base(e.Command) == e.Command {
+			if path, err := exec.LookPath(filepath.Join(dir, e.Command)); err == nil {
+				return path
+			}
+		}
+	}
+	return e.Command
 }
 
 // transport carries the child's messages until ctx ends. The SDK would end the

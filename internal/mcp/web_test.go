@@ -155,3 +155,9 @@ func TestLogin(t *testing.T) {
 	}
 	holds(t, r.call("mcp__s__echo", "{}"), "run /mcp login s")
 }
+
+func TestALoginOfTheFirstFormatOpens(t *testing.T) {
+	stored, err := loginFor("../../testdata/formats/mcp-login-1", "https://mcp.example/mcp").file.Read()
+	holds(t, fmt.Sprintf("%+v %v", stored, err), "{ClientID:made-up-client ClientSecret:made-up-secret TokenURL:https://mcp.example/token AuthStyle:1 "+
+		"AccessToken:made-up-access RefreshToken:made-up-refresh Expiry:2027-01-02 03:04:05 +0000 UTC} <nil>")
+}

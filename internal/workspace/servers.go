@@ -43,7 +43,11 @@ func (a *Agent) serverTools() *mcp.Toolset {
 // SetServers starts MCP servers for this session alone, in place of any that it
 // was given before. One hides a server of the folder's that has its name.
 func (a *Agent) SetServers(servers map[string]settings.MCPServer) {
-	a.ownServers().Configure(mcp.Specs("", servers))
+	specs := map[string]mcp.Spec{}
+	for name, server := range servers {
+		specs[name] = mcp.Spec{MCPServer: server, Literal: true}
+	}
+	a.ownServers().Configure(specs)
 }
 
 // Pool returns the pool that holds the MCP server of this name.
