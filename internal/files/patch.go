@@ -59,7 +59,18 @@ func Patch(text string, hunks []Hunk) string {
 		patched = append(append(patched, lines[next:hunk.Line]...), hunk.New...)
 		next = hunk.end()
 	}
-	return strings.Join(append(patched, lines[next:]...), "")
+	patched = append(patched, lines[next:]...)
+	// A line that was last on one side may have no break, and now be followed by
+	// lines from the other.
+	for i, line := range patched[:max(0, len(patched)-1)] {
+		if strings.HasSuffix(line, "\n") {
+			continue
+		} else if strings.Contains(text, "\r\n") {
+			line += "\r"
+		}
+		patched[i] = line + "\n"
+	}
+	return strings.Join(patched, "")
 }
 
 // A Fate is what became of a hunk when its text was changed by other hands.

@@ -262,3 +262,14 @@ func FuzzStoredFiles(f *testing.F) {
 		}
 	})
 }
+
+func TestUndoJoinsNoLinesAtTheEndOfAFile(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n"} {
+		d := newDesk(t, "a"+end+"b")
+		d.check(d.write("t1", "f", "a"+end+"B"+end))
+		d.put("f", "a"+end+"B"+end+"mine"+end)
+		_, err := d.Undo(t.Context())
+		d.check(err)
+		d.holds("f", "a"+end+"b"+end+"mine"+end)
+	}
+}
