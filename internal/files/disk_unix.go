@@ -98,7 +98,10 @@ func replaceFile(path string, data []byte) error {
 	defer dir.Close()
 	name := filepath.Base(path)
 	was, missing := dir.Lstat(name)
-	if err := renameio.WriteFile(name, data, 0o666, renameio.WithRoot(dir)); err != nil {
+	if err = replaceUnseen(dir, name, data); errors.Is(err, errors.ErrUnsupported) {
+		err = renameio.WriteFile(name, data, 0o666, renameio.WithRoot(dir))
+	}
+	if err != nil {
 		return err
 	}
 	if missing == nil {
