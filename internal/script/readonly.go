@@ -154,7 +154,12 @@ func Builds(args []string) bool {
 			return isFlag(arg) && among(name, "exec toolexec vettool")
 		})
 	case "cargo":
-		return among(first, "build test check clippy nextest") && lacks(args, "Z", "config fix")
+		checks := among(first, "build test check clippy nextest") || first == "fmt" && slices.Contains(args, "--check")
+		return checks && lacks(args, "Z", "config fix")
+	case "gofmt":
+		return all(args, func(arg string) bool { return !isFlag(arg) || among(arg, "-l -d -e -s") })
+	case "uv", "poetry":
+		return first == "run" && len(args) > 1 && Builds(args[1:])
 	case "npm", "pnpm", "yarn", "bun":
 		if first == "run" && len(args) > 1 {
 			first = args[1]

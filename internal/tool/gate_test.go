@@ -71,6 +71,9 @@ func TestGateCommandsByDefault(t *testing.T) {
 		go test ./... 2>&1 | tail -20
 		CGO_ENABLED=0 timeout 60 go build ./...
 		npm run test:unit
+		go vet . && gofmt -l .
+		cargo fmt --check
+		uv run pytest -q
 		python3 -m pytest -x
 		make -j4 test`)
 	r.commands("asks", `
@@ -124,6 +127,9 @@ func TestGateCommandsByDefault(t *testing.T) {
 		cd /tmp && make
 		make install
 		npm run deploy
+		gofmt -l -w .
+		cargo fmt
+		uv run deploy.py
 		network: go test ./...
 		host: ls`)
 }
