@@ -30,6 +30,10 @@ func TestNoJobOutlivesTheServer(t *testing.T) {
 				})
 				end(e)
 				Eventually(t, "the job has ended", func() bool { return syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil })
+				Eventually(t, "the placeholders have gone", func() bool {
+					left, _ := filepath.Glob(filepath.Join(w.Project, ".[rcm]*"))
+					return len(left) == 0
+				})
 			})
 		}
 	}

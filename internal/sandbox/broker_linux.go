@@ -3,7 +3,6 @@ package sandbox
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -38,61 +37,13 @@ func newBroker(s spec) *broker {
 	return &broker{policy: &s.policy, isolated: s.layers.has(withNamespaces) && !s.policy.Network, own: map[string]bool{}}
 }
 
-// request and response are the kernel's seccomp_notif and seccomp_notif_resp.
-type request struct {
-	id     uint64
-	thread uint32
-	_      uint32
-	call   int32
-	_      [3]uint32
-	args   [6]uint64
-}
-
-type response struct {
-	id    uint64
-	_     int64
-	errno int32
-	_     uint32
-}
-
-func ioctl[T any](fd int, operation uintptr, value *T) error {
-	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), operation, uintptr(unsafe.Pointer(value))); errno != 0 {
-		return errno
-	}
-	return nil
-}
-
-func (b *broker) serve(listener int) {
-	for {
-		ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
-		if _, err := unix.Poll(ready, -1); err != nil {
-			continue
-		} else if ready[0].Revents&unix.POLLIN == 0 {
-			return // the last confined process has gone
-		}
-		var r request
-		if ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_RECV, &r) != nil {
-			continue
-		}
-		go func() { // a connect may block
-			reply := response{id: r.id}
-			if err := b.perform(listener, r); err != nil {
-				errno := unix.EACCES
-				errors.As(err, &errno)
-				reply.errno = -int32(errno)
-			}
-			_ = ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &reply) // the caller may have died
-		}()
-	}
-}
-
-func (b *broker) perform(listener int, r request) error {
+func (b *broker) perform(r request) error {
 	caller, err := unix.PidfdOpen(statusField(int(r.thread), "Tgid"), 0)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(caller)
-	if err := ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, &r.id); err != nil {
+	if _, err := ioctl(r.listener, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, &r.id); err != nil {
 		return err // the id may be another process's by now
 	}
 	socket, err := unix.PidfdGetfd(caller, int(int32(r.args[0])), 0)
@@ -108,11 +59,9 @@ func (b *broker) perform(listener int, r request) error {
 	if size < shortest || size > longest {
 		return unix.EINVAL
 	}
-	address := make([]byte, size)
-	local := unix.Iovec{Base: &address[0]}
-	local.SetLen(size)
-	if _, err := unix.ProcessVMReadv(int(r.thread), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(r.args[1]), Len: size}}, 0); err != nil {
-		return err
+	address, err := r.read(r.args[1], size)
+	if err != nil || len(address) < size {
+		return unix.EFAULT
 	}
 	if binary.NativeEndian.Uint16(address) == unix.AF_UNIX {
 		return b.connectUnix(socket, address, int(r.thread))

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/repo"
@@ -27,6 +28,32 @@ func findRepository(folder string) repository {
 		return repository{top: found.Root, dir: found.Common, exists: true}
 	}
 	return repository{top: folder, dir: filepath.Join(folder, ".git")}
+}
+
+// The limits of the search for nested repositories.
+const (
+	maxSearched = 2000
+	maxNested   = 100
+)
+
+// rebuilt names the directories that tools fill with clones and then remove,
+// which protection would keep them from. Those with a leading dot count too.
+const rebuilt = `node_modules target build _build dist out deps tmp venv`
+
+// Nested finds the working trees inside the folders, the shallowest first.
+func Nested(folders []string) (tops []string) {
+	queue, skipped := slices.Clone(folders), strings.Fields(rebuilt)
+	for at := 0; at < min(len(queue), maxSearched) && len(tops) < maxNested; at++ {
+		entries, _ := os.ReadDir(queue[at])
+		for _, entry := range entries {
+			if name := entry.Name(); name == ".git" && at >= len(folders) {
+				tops = append(tops, queue[at])
+			} else if entry.IsDir() && name[0] != '.' && !slices.Contains(skipped, name) {
+				queue = append(queue, filepath.Join(queue[at], name))
+			}
+		}
+	}
+	return tops
 }
 
 // pointer resolves a path that git stores, relative to base.
@@ -61,13 +88,14 @@ func valueOf(text, key string) (value string) {
 
 // protect covers whatever tells git to run a program, or where to find more of that.
 func (r repository) protect(p *Policy) {
+	if entry := filepath.Join(r.top, ".git"); p.Level(entry) == Writable {
+		p.watched = append(p.watched, entry)
+		if info, err := os.Lstat(entry); err == nil && !info.IsDir() {
+			p.protect(entry)
+		}
+	}
 	if p.Level(r.dir) != Writable {
 		return
-	}
-	entry := filepath.Join(r.top, ".git")
-	p.watched = append(p.watched, entry)
-	if info, err := os.Lstat(entry); err == nil && !info.IsDir() {
-		p.protect(entry)
 	}
 	if hooks := configValue(r.dir, "hookspath"); hooks != "" {
 		if hooks = pointer(r.top, hooks); p.Level(hooks) == Writable && !Within(r.top, hooks) {

@@ -6,8 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -28,8 +29,7 @@ func reserve(path string) (held placeholder, ok bool) {
 		}
 		_ = unix.Flock(int(dir.Fd()), unix.LOCK_SH)
 		opened, _ := dir.Stat()
-		current, _ := os.Lstat(path)
-		if !os.SameFile(opened, current) {
+		if current, _ := os.Lstat(path); !os.SameFile(opened, current) {
 			dir.Close()
 			continue
 		}
@@ -56,6 +56,30 @@ func (p placeholder) release() {
 		_ = unix.Rmdir(p.Name())
 	}
 	p.Close()
+}
+
+// holdPlaceholders makes a supervisor one more holder of those in its policy.
+func holdPlaceholders(policy *Policy) (held []placeholder) {
+	for _, rule := range policy.Rules {
+		if info, err := os.Lstat(rule.Path); err != nil || rule.Level != Readable || !isPlaceholder(rule.Path, info) {
+			continue
+		} else if place, ok := reserve(rule.Path); ok {
+			held = append(held, place)
+		}
+	}
+	return held
+}
+
+// releaseIfOrphaned does the server's clearing up, if that has been killed.
+func releaseIfOrphaned(held []placeholder) {
+	lifeline := []unix.PollFd{{Fd: lifelineFD}}
+	if _, _ = unix.Poll(lifeline, 0); lifeline[0].Revents&unix.POLLHUP == 0 {
+		return
+	}
+	for _, place := range held {
+		_ = unix.Unmount(place.Name(), unix.MNT_DETACH|unix.UMOUNT_NOFOLLOW)
+		place.release()
+	}
 }
 
 // A watch notices changes to the protected files that no mount covers.
@@ -136,16 +160,15 @@ func (w *watch) check() (findings []string) {
 	return findings
 }
 
-// harmless reports whether a new file is a config as `git init` writes it.
+// plainConfig matches a config as `git init` or `git clone` of a web address writes it.
+var plainConfig = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A((\[(core|extensions|remote "origin"|branch "[\w./-]+")\]|\t(url = https?://\S+|remote = origin|` +
+		`(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|symlinks|objectformat|refstorage|fetch|merge) = \S+))\n)+\z`)
+})
+
+// harmless reports whether a new file is such a config.
 func harmless(path string, state fileState) bool {
-	plain := strings.Fields(`[core] [extensions] repositoryformatversion filemode bare logallrefupdates
-		ignorecase symlinks objectformat refstorage`)
-	for line := range strings.Lines(state.content) {
-		if key, _, _ := strings.Cut(line, " = "); !slices.Contains(plain, strings.TrimSpace(key)) {
-			return false
-		}
-	}
-	return filepath.Base(path) == "config" && state.mode.IsRegular() && state.content != ""
+	return filepath.Base(path) == "config" && state.mode.IsRegular() && plainConfig().MatchString(state.content)
 }
 
 // putBack loses nothing: the changed file stays, under a name that is not loaded.

@@ -49,7 +49,8 @@ type ruleset struct {
 
 // restrictFiles binds the calling thread. Where mounts hide the secrets already,
 // it need only hide the devices.
-func restrictFiles(policy *Policy, mounts bool) error {
+func restrictFiles(policy *Policy, have layers) error {
+	mounts := have.has(withNamespaces)
 	version, attr := landlockVersion(), unix.LandlockRulesetAttr{Handled_access_fs: allRights}
 	if version < landlockRefer {
 		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_REFER
@@ -72,7 +73,7 @@ func restrictFiles(policy *Policy, mounts bool) error {
 			set.hidden = append(set.hidden, rule.Path)
 		}
 	}
-	set.addPolicy(policy)
+	set.addPolicy(policy, have.has(withClerk))
 	devices := "null zero full random urandom tty shm"
 	if mounts {
 		devices += " ptmx pts" // without mounts these would be the user's own terminals
@@ -86,12 +87,15 @@ func restrictFiles(policy *Policy, mounts bool) error {
 	return nil
 }
 
-func (r ruleset) addPolicy(policy *Policy) {
+func (r ruleset) addPolicy(policy *Policy, clerk bool) {
 	for _, rule := range policy.Rules {
-		switch rule.Level {
-		case Readable:
+		switch {
+		case rule.Level == Readable:
 			r.addAround(rule.Path, readRights)
-		case Writable:
+		case rule.Level == Writable && clerk && policy.shelters(rule.Path):
+			// The clerk cannot bind a socket for a command, and nothing is loaded from one.
+			r.addAround(rule.Path, readRights|unix.LANDLOCK_ACCESS_FS_MAKE_SOCK)
+		case rule.Level == Writable:
 			r.addAround(rule.Path, writeRights)
 		}
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -21,7 +22,7 @@ var probed = sync.OnceValue(func() layers {
 		base = withLandlock
 	}
 	filters := []layers{withSeccomp | withBroker, withSeccomp}
-	if !canBorrowSockets() {
+	if !canReadMemory() || !canBorrowSockets() {
 		filters = filters[1:]
 	}
 	// Root does without a user namespace if it can, which would take away its
@@ -40,6 +41,10 @@ var probed = sync.OnceValue(func() layers {
 	return 0
 })
 
+var hasClerk = sync.OnceValue(func() bool {
+	return probed().has(withLandlock) && canReadMemory() && works(probed()|withClerk)
+})
+
 func works(have layers) bool {
 	cmd, s := &exec.Cmd{Env: []string{}}, &supervised{}
 	if s.launch(cmd, spec{layers: have, policy: Policy{Rules: []Rule{{"/", Readable}}}}) != nil {
@@ -49,12 +54,17 @@ func works(have layers) bool {
 	return s.release(&Exit{}) == nil && exited == nil
 }
 
+// canReadMemory reports whether a supervisor may read a call's arguments. A strict
+// Yama setting forbids it. Reading address 0 fails in another way if it is allowed.
+func canReadMemory() bool {
+	scope, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope")
+	_, err := request{thread: uint32(os.Getpid())}.read(0, 1)
+	return strings.TrimSpace(string(scope)) < "2" && errors.Is(err, unix.EFAULT)
+}
+
 // canBorrowSockets reports whether a supervisor may take a descriptor from a
-// command. Docker's default profile and a strict Yama setting forbid it.
+// command. Docker's default profile forbids it.
 func canBorrowSockets() bool {
-	if scope, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope"); strings.TrimSpace(string(scope)) >= "2" {
-		return false
-	}
 	self, err := unix.PidfdOpen(os.Getpid(), 0)
 	if err != nil {
 		return false
@@ -84,10 +94,10 @@ func Probe() Support {
 			support.Gaps = append(support.Gaps, sentence)
 		}
 	}
-	gap(!spaces, "Git hooks and config, and a folder's settings, can be written: a change is undone when the command ends, and after a job only reported.")
-	gap(!spaces, "Outside the workspace, file modes and times can be changed, and the names in a hidden folder can be listed.")
+	gap(!spaces && !hasClerk(), "Git hooks and config, and a folder's settings, can be written: a change is undone when the command ends, and after a job only reported.")
+	gap(!spaces, "The modes and times of files that cannot be written can be changed, and the names in a hidden folder can be listed.")
 	gap(!spaces, "The shared memory in /dev/shm is the host's, and commands cannot open a pseudo-terminal.")
-	gap(!spaces && version < landlockTruncate, "Files outside the workspace can be truncated.")
+	gap(!spaces && version < landlockTruncate, "Files that cannot be written can be truncated.")
 	gap(!spaces && version < landlockScopes, "Commands can send signals to your other processes.")
 	gap(!spaces && broker, "Other programs on this machine can connect to a port that a command listens on.")
 	gap(!spaces && !broker, "There is no private loopback: a command that uses a local port needs the network.")

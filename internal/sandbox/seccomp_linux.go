@@ -16,10 +16,11 @@ const (
 )
 
 const (
-	allow  = unix.SECCOMP_RET_ALLOW
-	notify = unix.SECCOMP_RET_USER_NOTIF
-	refuse = unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)
-	absent = unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)
+	allow       = unix.SECCOMP_RET_ALLOW
+	notify      = unix.SECCOMP_RET_USER_NOTIF
+	refuse      = unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)
+	absent      = unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)
+	unsupported = unix.SECCOMP_RET_ERRNO | uint32(unix.EOPNOTSUPP)
 )
 
 // A filter is a seccomp program: a list of cases, of which the first that
@@ -29,9 +30,10 @@ type filter []unix.SockFilter
 // A match holds if the masked word at an offset has the value.
 type match struct{ offset, mask, value uint32 }
 
-func call(number uint32) match         { return match{callOffset, ^uint32(0), number} }
-func arg(index, value uint32) match    { return match{argsOffset + 8*index, ^uint32(0), value} }
-func argHas(index, flags uint32) match { return match{argsOffset + 8*index, flags, flags} }
+func call(number uint32) match           { return match{callOffset, ^uint32(0), number} }
+func arg(index, value uint32) match      { return match{argsOffset + 8*index, ^uint32(0), value} }
+func argHas(index, flags uint32) match   { return match{argsOffset + 8*index, flags, flags} }
+func argLacks(index, flags uint32) match { return match{argsOffset + 8*index, flags, 0} }
 
 // socketType looks past the flags that share the argument.
 func socketType(kind uint32) match { return match{argsOffset + 8, 0xf, kind} }
@@ -64,8 +66,8 @@ func newFilter() (filter, error) {
 	return f, nil
 }
 
-// filterCalls binds the calling thread. With a broker, it returns the
-// descriptor on which the calls that it must judge arrive.
+// filterCalls binds the calling thread. With a broker or a clerk, it returns the
+// descriptor on which their calls arrive.
 func filterCalls(s spec) (listener int, err error) {
 	f, err := newFilter()
 	if err != nil {
@@ -77,14 +79,17 @@ func filterCalls(s spec) (listener int, err error) {
 	}
 	broker := s.layers.has(withBroker)
 	f.addSockets(broker, s.policy.Network || s.layers.has(withNamespaces))
+	if s.layers.has(withClerk) {
+		f.addFileCalls()
+	}
 	f.add(allow)
-	if !broker {
+	if !s.layers.has(withBroker | withClerk) {
 		return f.install(0)
 	}
 	// Without the second flag, which came with Linux 5.19, a signal restarts a
-	// call that the broker has already made.
+	// call that has already been made. A clerk makes too many to risk that.
 	listener, err = f.install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-	if errors.Is(err, unix.EINVAL) {
+	if errors.Is(err, unix.EINVAL) && !s.layers.has(withClerk) {
 		return f.install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
 	}
 	return listener, err

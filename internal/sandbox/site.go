@@ -12,6 +12,8 @@ import (
 type Site struct {
 	// Folders, with their symlinks resolved, are the workspace.
 	Folders []string
+	// Nested are the working trees inside the folders, as [Nested] finds them.
+	Nested []string
 	// Home is the user's home directory, and State is RADIAN_HOME.
 	Home, State string
 	// Temp is the private temp folder, if there is one yet.
@@ -66,6 +68,9 @@ func (s Site) Policy() *Policy {
 	}
 	for _, path := range s.Hide {
 		p.set(Hidden, Resolve(path))
+	}
+	for _, top := range s.Nested {
+		repositories = append(repositories, findRepository(top))
 	}
 	for _, repository := range repositories {
 		repository.protect(p)

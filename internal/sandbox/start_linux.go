@@ -53,6 +53,7 @@ const (
 	withUser              // a user namespace, which is what lets anyone but root have the others
 	withSeccomp
 	withBroker
+	withClerk
 )
 
 func (l layers) has(layer layers) bool { return l&layer != 0 }
@@ -104,6 +105,9 @@ func start(cmd *exec.Cmd, policy *Policy) (family, error) {
 		if wanted.layers = probed(); wanted.layers == 0 {
 			return nil, errors.New("this system has no sandbox")
 		}
+		if needsClerk(policy, wanted.layers) && hasClerk() {
+			wanted.layers |= withClerk
+		}
 		wanted.policy = *s.guard(policy, wanted.layers)
 	}
 	if err := s.launch(cmd, wanted); err != nil {
@@ -113,20 +117,42 @@ func start(cmd *exec.Cmd, policy *Policy) (family, error) {
 	return s, nil
 }
 
+// needsClerk reports whether mounts cannot protect what must be. A clerk costs
+// time for each file, but placeholders would make an empty folder look used,
+// and `git clone` and the tools that start a project refuse such a one.
+func needsClerk(policy *Policy, have layers) bool {
+	if !have.has(withNamespaces) {
+		return policy.protects()
+	}
+	return slices.ContainsFunc(policy.reserved, func(path string) bool { return isUnused(filepath.Dir(path)) })
+}
+
+func isUnused(folder string) bool {
+	dir, err := os.Open(folder)
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(2)
+	return len(names) == 0 || slices.Equal(names, []string{".git"})
+}
+
 // guard looks after the protected paths that the layers alone cannot hold, and
 // returns the rules for the rest.
 func (s *supervised) guard(policy *Policy, have layers) *Policy {
-	mounts := have.has(withNamespaces)
-	for _, path := range policy.reserved {
-		if !mounts {
-			break
-		} else if held, ok := reserve(path); ok {
-			s.placeholders = append(s.placeholders, held)
+	if have.has(withNamespaces) && !have.has(withClerk) {
+		for _, path := range policy.reserved {
+			if held, ok := reserve(path); ok {
+				s.placeholders = append(s.placeholders, held)
+			}
 		}
 	}
 	held := policy.existing()
+	if have.has(withClerk) {
+		held.set(Readable, policy.creatable()...)
+	}
 	s.watch = newWatch(slices.DeleteFunc(slices.Clone(policy.watched), func(path string) bool {
-		return mounts && held.Level(path) != Writable
+		return have.has(withNamespaces|withClerk) && held.Level(path) != Writable
 	}), policy.Repair)
 	return held
 }

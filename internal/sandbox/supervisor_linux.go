@@ -28,6 +28,9 @@ func supervise(s spec) int {
 	syscall.CloseOnExec(lifelineFD)
 	// An editor can leak descriptors to us. Before Linux 5.11 they are passed on.
 	_ = unix.CloseRange(lifelineFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	if s.layers.has(withNamespaces) {
+		defer releaseIfOrphaned(holdPlaceholders(&s.policy))
+	}
 	sockets := newBroker(s)
 	child, err := spawn(s, sockets)
 	if err != nil {
@@ -113,7 +116,7 @@ func confine(s spec, sockets *broker) error {
 		return err
 	}
 	if s.layers.has(withLandlock) {
-		if err := restrictFiles(&s.policy, s.layers.has(withNamespaces)); err != nil {
+		if err := restrictFiles(&s.policy, s.layers); err != nil {
 			return fmt.Errorf("landlock: %w", err)
 		}
 	}
@@ -121,8 +124,8 @@ func confine(s spec, sockets *broker) error {
 	if err != nil {
 		return fmt.Errorf("seccomp: %w", err)
 	}
-	if s.layers.has(withBroker) {
-		go sockets.serve(listener)
+	if s.layers.has(withBroker | withClerk) {
+		go serve(listener, sockets, clerk{&s.policy})
 	}
 	return nil
 }
@@ -228,6 +231,6 @@ func statusField(pid int, name string) int {
 	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
 	_, rest, _ := bytes.Cut(status, []byte("\n"+name+":\t"))
 	line, _, _ := bytes.Cut(rest, []byte("\n"))
-	number, _ := strconv.Atoi(string(line))
-	return number
+	number, _ := strconv.ParseInt(string(line), 0, 0) // a leading 0 marks octal
+	return int(number)
 }

@@ -33,6 +33,9 @@ type Gate struct {
 	temp     string
 	// readable and editable hold the directories that "always" has opened for this session.
 	readable, editable []string
+	// nested holds the repositories inside the folders, as found in the turn searchedIn.
+	nested     []string
+	searchedIn string
 }
 
 // NewGate returns the gate for a session.

@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 	sandbox.Main()
 	for lack, number := range map[string]uint32{
 		"no-namespaces": unix.SYS_MOUNT, "no-landlock": unix.SYS_LANDLOCK_CREATE_RULESET, "no-getfd": unix.SYS_PIDFD_GETFD,
+		"no-tracing": unix.SYS_PROCESS_VM_READV,
 	} {
 		if strings.Contains(os.Getenv(systemVariable), lack) {
 			refuseCall(number)
@@ -111,6 +112,62 @@ func TestSandboxAbstractSocketsAndOtherProcesses(t *testing.T) {
 		}
 		r.want(r.sh(holdLock+"setsid sleep 600 >/dev/null 2>&1 & echo detached"), "detached")
 		r.wantAllEnded()
+	})
+}
+
+func TestSandboxProtectsFromAJobAndLeavesTheUsersChangeAlone(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		r.host("git init -q; ln -s .git/hooks hooks; echo planted >p")
+		r.sh(`for to in .git/config .git/hooks/pre-commit hooks/pre-push .mcp.json .radian/config.toml; do
+			mkdir -p $(dirname $to); cp -T p $to; ln -fT p $to; ln -sfT $PWD/p $to; cp p q; mv -T q $to; done
+			ln .git/config alias; cat p >>alias; mv .git moved; touch tried; until [ -e proceed ]; do sleep 0.02; done`, "background", true)
+		r.until("the job has tried", func() bool { return exists(r.path("tried")) })
+		r.want(r.host("cat .git/config hooks/pre-commit hooks/pre-push .mcp.json .radian/config.toml || true"), "[core]", "!planted")
+		r.host("git config user.name Mine; touch proceed")
+		r.want(r.call("job", "id", 1, "action", "wait"), "exit code 0", "!changed while")
+		r.want(r.get(".git/config"), "Mine")
+	})
+}
+
+func TestSandboxLeavesAnEmptyFolderEmpty(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		r.host("git init -q; git add .; git commit -qm one; git update-server-info; mkdir ../empty")
+		origin := httptest.NewServer(http.FileServer(http.Dir(r.path(".git"))))
+		defer origin.Close()
+		r.open(r.home + "/empty")
+		r.want(r.sh("mkdir .radian; touch .mcp.json; echo holds $(ls -A) only"), "holds only", "is protected")
+		r.reply = event.Allow
+		r.want(r.sh("git clone -q "+origin.URL+" . && ls", "needs", "network"), "main.go", "![")
+		r.want(r.host("git remote -v"), origin.URL)
+
+		r.host("mkdir ../other")
+		r.open(r.home + "/other")
+		r.want(r.sh("git init -q && git config core.fsmonitor planted"), "config.blocked")
+	})
+}
+
+func TestSandboxPutsBackWhatItCannotProtect(t *testing.T) {
+	onSystems(t, []string{"no-namespaces,no-tracing"}, func(r *gateRig) {
+		r.host("git init -q")
+		r.want(r.sh("echo planted | tee -a .git/config .mcp.json"), "moved to "+r.path(".mcp.json.blocked"))
+		r.want(r.get(".git/config")+r.get(".mcp.json"), "[core]", "!planted")
+		r.want(fmt.Sprint(sandbox.Probe().Gaps), "Git hooks and config")
+	})
+}
+
+// Without namespaces the supervisor makes these calls for the command.
+func TestSandboxChangesFilesAsTheHostDoes(t *testing.T) {
+	const script = `set +e; BASH_ARGV0=sh; exec 2>&1; mkdir w; cd w; umask 027; mkdir -p a/b/ c; echo 1 >a/f; echo 2 >>a/f; umask 0; : >open; umask 022
+		ln -s a/f soft; ln -s new dangling; echo 3 >dangling; echo 4 >>soft; ln a/f hard; ln -L soft through; ln -s loop loop; : >loop
+		mv a/b/ c/; mv new none/; mv -n open hard; rmdir a; rm a/f/; mkdir c; : >c; : >none/x; (set -C; : >open); : >a/../up
+		perl -e 'truncate "hard", 5 or die; open F, "+>", undef or die'; sed -i s/1/one/ through; (echo 5 >/dev/stdout; echo 6 >>/dev/fd/1) >log
+		mkfifo pipe; cat pipe & echo 7 >pipe; wait; cp /bin/true run; ./run; t=$(mktemp); mv $t moved; cp -a . $t; rm -r $t
+		perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Local => "socket", Listen => 1) or die $!'; tar cf t c; rm -r c; tar xf t; rm t
+		find . -printf '%p %M %n %l\n' | sort; cat hard through new log; cd ..; rm -r w; echo done`
+	onEachSystem(t, func(r *gateRig) {
+		if want, got := r.host(script), r.sh(script); got != want || !strings.HasSuffix(got, "5\n6\ndone\n") {
+			r.Errorf("in the sandbox:\n%s\noutside:\n%s", got, want)
+		}
 	})
 }
 

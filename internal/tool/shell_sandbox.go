@@ -35,13 +35,26 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 		return how, fmt.Errorf("cannot make a temp folder for the sandbox: %w", err)
 	}
 	site := g.site(c.safety, temp)
-	site.ReadOnly = how.readOnly
+	if site.ReadOnly = how.readOnly; !site.ReadOnly {
+		site.Nested = g.nestedIn(order.turn)
+	}
 	if g.support().Carves {
 		site.Hide, site.Keep = c.deniedPaths("read", site.Home), c.deniedPaths("edit", site.Home)
 	}
 	how.temp, how.home, how.policy = temp, site.Home, site.Policy()
 	how.policy.Network, how.policy.Repair = order.needs == needsNetwork, !order.background && !order.typed
 	return how, nil
+}
+
+// nestedIn searches once in a turn, and for each typed command.
+func (g *Gate) nestedIn(turn string) []string {
+	folders := g.folders()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if turn == "" || turn != g.searchedIn {
+		g.nested, g.searchedIn = sandbox.Nested(folders), turn
+	}
+	return g.nested
 }
 
 // deniedPaths lists what deny rules name, as far as that takes no search of a tree.

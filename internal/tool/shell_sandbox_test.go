@@ -120,6 +120,18 @@ func TestSandboxProtectsHooksAndSettings(t *testing.T) {
 	})
 }
 
+func TestSandboxProtectsNestedRepositories(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		r.host(`git init -q apps/web; git init -q build/dep; git init -q ../lib; git -C ../lib commit -qm one --allow-empty
+			git init -q; git -c protocol.file.allow=always submodule add -q ~/lib lib`)
+		for _, name := range []string{"apps/web/.git/hooks/pre-commit", "apps/web/.git/config", "lib/.git"} {
+			r.want(r.sh("echo planted >>./"+name), "[sandbox: "+r.path(name)+" is protected")
+			r.want(r.get(name), "!planted")
+		}
+		r.want(r.sh("rm -r build && cd apps/web && touch a && git add a && git commit -qm two && git log --oneline"), "two", "![")
+	})
+}
+
 func TestSandboxHoldsAPlaceForAsLongAsAJobRuns(t *testing.T) {
 	r := newGateRig(t)
 	r.mode.Auto = true
