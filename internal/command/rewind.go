@@ -128,7 +128,7 @@ func (c *Call) forkBefore(message event.Item, since func(id string) bool) (event
 		return event.Result{}, err
 	}
 	// The fork will use the ids of the later turns again.
-	edited, err := child.Files.Review().Forget(since)
+	edited, err := child.Files.Rewound(since)
 	if err != nil {
 		return event.Result{}, err
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"sync"
 
 	"github.com/radian-lsp/radian-lsp/internal/files"
@@ -18,7 +17,7 @@ const (
 	// maxRemembered bounds the text that Reads holds in memory.
 	maxRemembered = 4 << 20
 	// readsHeader opens the file of reads. Each further line has the SHA-256 of a
-	// text and its quoted path.
+	// text, its quoted path and, if a subagent read it, that one's id.
 	readsHeader = "radian-reads %d\n"
 )
 
@@ -26,6 +25,7 @@ const (
 // text is held in memory; its sum outlasts a restart.
 type Reads struct {
 	archive archive
+	session string
 
 	mu    sync.Mutex
 	texts map[reading]string
@@ -40,7 +40,7 @@ func readsPath(a archive) string { return filepath.Join(string(a), "reads") }
 
 // NewReads returns the reads of the session whose directory is store.
 func NewReads(store string) *Reads {
-	return &Reads{archive: archiveIn(store), texts: map[reading]string{}}
+	return &Reads{archive: archiveIn(store), session: filepath.Base(store), texts: map[reading]string{}}
 }
 
 // Note records the text that a reader now knows a file to have.
@@ -59,7 +59,25 @@ func (r *Reads) Note(reader, path, text string) {
 	r.texts[key] = text
 	// A read must work on a full disk. The write that would rely on this line
 	// cannot be checkpointed there, and so is refused.
-	_ = r.append(fmt.Sprintf("%s %q\n", idOf(text), path))
+	_ = r.append(string(idOf(text)) + r.suffix(key))
+}
+
+// suffix ends the lines about a reading. It names no reader for the session's
+// own model, whose reads a fork inherits.
+func (r *Reads) suffix(key reading) string {
+	if key.reader == r.session {
+		return fmt.Sprintf(" %q\n", key.path)
+	}
+	return fmt.Sprintf(" %q %s\n", key.path, key.reader)
+}
+
+// Forget drops all that was read, for a model whose memory has been cut short.
+func (r *Reads) Forget() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	clear(r.texts)
+	r.size, r.usable = 0, false
+	return os.RemoveAll(readsPath(r.archive))
 }
 
 func (r *Reads) append(line string) error {
@@ -113,12 +131,12 @@ type Memory struct {
 func (r *Reads) Recall(reader string, file files.File) (Memory, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now := files.LF(file.Text)
-	if text, ok := r.texts[reading{reader, file.Path}]; ok {
+	key, now := reading{reader, file.Path}, files.LF(file.Text)
+	if text, ok := r.texts[key]; ok {
 		return Memory{Read: true, Stale: text != now, Text: text}, nil
 	}
 	data, err := r.stored()
-	last := bytes.LastIndex(data, []byte(" "+strconv.Quote(file.Path)+"\n"))
+	last := bytes.LastIndex(data, []byte(r.suffix(key)))
 	if last < 0 || bytes.HasSuffix(data[:last], []byte(idOf(now))) {
 		return Memory{Read: last >= 0, Text: now}, err
 	}

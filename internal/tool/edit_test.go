@@ -104,6 +104,9 @@ func FuzzReplace(f *testing.F) {
 // E02
 func TestWriteKeepsTheFormat(t *testing.T) {
 	d := newFileDesk(t, "f", "\uFEFFa\r\n", "latin1", "caf\xE9\n")
+	d.says(d.call("write", "path", "f", "content", "b\nc\n"), "you have not read it")
+	d.call("read", "path", "f")
+	d.call("read", "path", "latin1")
 	d.is(d.call("write", "path", "f", "content", "b\nc\n"), "Wrote f (2 lines).")
 	d.holds("f", "\uFEFFb\r\nc\r\n")
 	d.call("write", "path", "f", "content", "\uFEFFd\n")
@@ -158,6 +161,7 @@ func TestAStaleWriteIsRefused(t *testing.T) {
 
 func TestAChangeIsCheckedAgainAfterItsQuestion(t *testing.T) {
 	d := newFileDesk(t, "f", "a\nb\nc\n")
+	d.call("read", "path", "f")
 	edit, err := d.prepare("edit", "path", "f", "old_string", "a", "new_string", "A")
 	d.check(err)
 	d.is(edit.Diff, "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n-a\n+A\n b\n c\n")
@@ -196,7 +200,7 @@ func TestAFormatterDoesNotMakeAFileStale(t *testing.T) {
 func TestEditingAnUnsavedBuffer(t *testing.T) {
 	d := newFileDesk(t, "f", "a\nb\n")
 	editor := editortest.Open(d.fs, d.path("f"), "a\nb\nmine\n")
-	d.says(d.call("write", "path", "f", "content", "x\n"), "unsaved changes by the user; read it first")
+	d.says(d.call("write", "path", "f", "content", "x\n"), "read it first")
 	d.says(d.edit("f", "a", "A"), "not saved yet")
 	d.is(editor.Text(), "A\nb\nmine\n")
 	d.holds("f", "a\nb\n")

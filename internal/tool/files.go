@@ -46,6 +46,14 @@ func (f *Files) Tools() []Tool {
 // Review is the record of what the tools changed.
 func (f *Files) Review() *review.Log { return f.log }
 
+// Rewound drops what a fork has inherited from after its end: the turns that
+// since accepts, and the reads, which cannot be told apart. It returns the files
+// that those turns edited.
+func (f *Files) Rewound(since func(id string) bool) (edited []string, err error) {
+	edited, err = f.log.Forget(since)
+	return edited, errors.Join(err, f.reads.Forget())
+}
+
 // Reference is what "@path" attaches to a message: the lines from and to
 // inclusive, or with both 0 the file from its start. It counts as a read.
 func (f *Files) Reference(ctx context.Context, session Session, path string, from, to int) (Result, error) {
@@ -113,7 +121,7 @@ func (f *Files) target(given string) (target, error) {
 	if f.fs.Mounted(given) {
 		return target{path: given, name: given, mounted: true}, nil
 	}
-	path, err := files.Resolve(f.env.Dir, given)
+	path, err := files.Resolve(f.env.Dir, inherited(f.env.Store, given))
 	if err != nil {
 		return target{}, fmt.Errorf("cannot use the path %q: %w", given, err)
 	}

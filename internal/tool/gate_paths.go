@@ -43,7 +43,7 @@ func (g *Gate) folders() []string {
 func (g *Gate) site(safety settings.Safety, temp string) sandbox.Site {
 	site := sandbox.Site{
 		Folders: g.folders(), Home: userHome(), State: g.env.Home, Temp: temp, Room: g.env.Room,
-		Read: []string{outputDir(g.env)},
+		Read: outputDirs(g.env.Store),
 	}
 	if g.env.Room {
 		return site
@@ -134,6 +134,12 @@ func (c callCase) hider() func(path string) bool {
 }
 
 func (c callCase) hides(path string) bool { return c.hider()(path) }
+
+// Hides reports whether the gate would refuse the session a read of this path.
+// It is for text that reaches the model by another way than a tool.
+func (g *Gate) Hides(session Session, path string) bool {
+	return g.newCase(&Call{Session: session}).hides(path)
+}
 
 func (c callCase) refuseRead(b *boundary, path string) error {
 	if rule, denied := c.pathRule(c.safety.Deny, "read", path, b.home); denied {
@@ -267,7 +273,7 @@ func (c callCase) refuseWrite(b *boundary, path string) error {
 	return nil
 }
 
-// inGitDir also covers nested repositories, which the policy does not look for.
+// inGitDir also covers nested repositories, which the policy may not know of.
 func inGitDir(path string) bool {
 	return strings.Contains(strings.ToLower(filepath.ToSlash(path))+"/", "/.git/")
 }

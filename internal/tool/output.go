@@ -24,7 +24,7 @@ const (
 	maxLiveOutput = 256 << 10
 )
 
-func outputDir(env *Env) string { return filepath.Join(env.Store, "output") }
+func outputDir(store string) string { return filepath.Join(store, "output") }
 
 // A capture holds the two ends of a stream, in constant memory. Once they are
 // not all of it, the whole goes to a file. Its writes never fail.
@@ -137,7 +137,7 @@ func wholeLinesAfter(tail string) string {
 
 // shorten keeps the two ends of a long text and saves the whole.
 func shorten(env *Env, text string) string {
-	ends := &capture{dir: outputDir(env)}
+	ends := &capture{dir: outputDir(env.Store)}
 	defer ends.close()
 	_, _ = io.WriteString(ends, text)
 	return ends.take()

@@ -48,7 +48,7 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 	if !how.readOnly && !order.typed {
 		s.edits.Ran(order.turn)
 	}
-	run := &execution{output: &capture{dir: outputDir(s.env)}, done: make(chan struct{})}
+	run := &execution{output: &capture{dir: outputDir(s.env.Store)}, done: make(chan struct{})}
 	if order.background {
 		run.output.openFile() // reads take from the capture, so only a file can hold the whole
 	}

@@ -36,8 +36,8 @@ func (f *Files) prepareWrite(ctx context.Context, call *Call) (*Action, error) {
 		case file.Missing:
 		case memory.Stale:
 			return rewrite{}, errStale
-		case file.Unsaved && !memory.Read:
-			return rewrite{}, errors.New("it has unsaved changes by the user; read it first")
+		case !memory.Read && file.Text != "":
+			return rewrite{}, errors.New("it exists, and you have not read it; read it first")
 		}
 		summary := "Wrote %s (%s)."
 		if file.Missing {

@@ -1,6 +1,14 @@
 package workspace
 
-import "github.com/radian-lsp/radian-lsp/internal/review"
+import (
+	"errors"
 
-// forkCheckpoints gives a fork its own copy of the checkpoints.
-func forkCheckpoints(from, to string) error { return review.Copy(from, to) }
+	"github.com/radian-lsp/radian-lsp/internal/review"
+	"github.com/radian-lsp/radian-lsp/internal/tool"
+)
+
+// forkCheckpoints gives a fork its own copy of the checkpoints, and of the saved
+// output that its history names.
+func forkCheckpoints(from, to string) error {
+	return errors.Join(review.Copy(from, to), tool.InheritOutput(from, to))
+}
