@@ -58,7 +58,8 @@ export class Editor {
 
   async stop() {
     await this.browser?.close();
-    endAll();
+    // Left to shut down in good order, a server would write to the home after it is removed.
+    endAll(this.codeServer ? this.servers() : []);
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 

@@ -31,17 +31,17 @@ export async function until(check, limitMs = patienceMs) {
 
 const groups = new Set();
 
-export function endAll() {
-  for (const pid of groups) {
+export function endAll(others = []) {
+  for (const pid of [...[...groups].map((group) => -group), ...others]) {
     try {
-      process.kill(-pid, "SIGKILL");
+      process.kill(pid, "SIGKILL");
     } catch {
       // It has ended already.
     }
   }
   groups.clear();
 }
-process.on("exit", endAll);
+process.on("exit", () => endAll());
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
 /** Starts a server, and waits for the loopback address that it prints. */
