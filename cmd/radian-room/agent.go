@@ -25,6 +25,7 @@ func (f *agentFlags) declare(set *pflag.FlagSet, name string, ack bool) {
 	set.StringVar((*string)(&f.language), "lang", "", "the `language` of cards and notices: en or zh")
 	set.BoolVar(&f.ack, "ack", ack, "acknowledge each task at once")
 	cli.AgentFlags(set, &f.options)
+	set.Lookup("max-cost").Usage = "stop when the lifetime meter reaches this many US `dollars`"
 	_ = set.MarkHidden("access") // only to be refused with a reason
 }
 

@@ -135,7 +135,7 @@ func TestTLS(t *testing.T) {
 		t.Fatal(err)
 	}
 	key := write(t, filepath.Join(w.Root, "key.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})))
-	cert := write(t, filepath.Join(w.Root, "cert.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})))
+	cert := write(t, filepath.Join(w.Root, "cert.pem"), "\uFEFF"+string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})))
 	r := w.Host("--cert", cert, "--key", key)
 	has(t, r.URL, "https://127.0.0.1:")
 	roots := x509.NewCertPool()

@@ -40,8 +40,8 @@ func TestOnlyTheAllowlistActs(t *testing.T) {
 		before, seq := len(w.Model.Requests()), m.Say(line)
 		m.Skip(seq)
 		if want, allowed := acts[line]; allowed {
-			first := m.Await("radian: ")
-			has(t, first.Text, want)
+			m.Await(want)
+			lacks(t, fmt.Sprint(m.After(seq)), "👌")
 			delete(acts, line)
 			continue
 		}
@@ -72,6 +72,16 @@ func TestHelpAndContext(t *testing.T) {
 	equal(t, "requests", len(w.Model.Requests()), 0)
 }
 
+func TestARoomWithNoModelSaysSo(t *testing.T) {
+	w := newWorld(t)
+	write(t, w.State("config.toml"), "")
+	r, ada := withAda(w)
+	r.AwaitTold("no model is set up")
+	ada.Say("/context", "hello")
+	ada.Await("not set up to run")
+	ada.Await("not set up to run")
+}
+
 func TestCommandsComeOnlyFromHumans(t *testing.T) {
 	w := newWorld(t)
 	w.Model.Add(reply{Say: "noted"}, reply{Say: "not for me to do"})
@@ -98,7 +108,7 @@ func TestCompactAndClearActInOrder(t *testing.T) {
 	ada.Say("/compact", "/usage", "and now?")
 	<-w.Model.Held("summary")
 	w.Model.Release("summary")
-	has(t, ada.Await("radian: ").Text, "Compacted")
+	ada.Await("Compacted")
 	has(t, ada.Await("radian: ").Text, "Lifetime usage: 330 tokens")
 	ada.Await("with the gist")
 	has(t, lastRequest(w), "THE GIST")

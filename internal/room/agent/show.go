@@ -133,7 +133,10 @@ func (a *Agent) describe(entry *command.Command, result event.Result) (string, e
 }
 
 func (a *Agent) contextCard(size event.Context) string {
-	return a.say(contextSize, size.Total, size.Window, 100*size.Total/max(size.Window, 1), size.Messages, size.Compactions)
+	if size.Window == 0 {
+		return a.say(notSetUp) // only a model has a window
+	}
+	return a.say(contextSize, size.Total, size.Window, 100*size.Total/size.Window, size.Messages, size.Compactions)
 }
 
 func (a *Agent) usageCard() (string, error) {

@@ -22,6 +22,7 @@ import (
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/room"
+	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
 //go:embed page/index.html page/room.css page/room.js
@@ -62,7 +63,7 @@ func Listen(r *room.Room, o Options) (*Server, error) {
 	}
 	var certificate tls.Certificate
 	if o.Cert != "" {
-		if certificate, err = tls.LoadX509KeyPair(o.Cert, o.Key); err != nil {
+		if certificate, err = loadCertificate(o.Cert, o.Key); err != nil {
 			return nil, fmt.Errorf("cannot use the certificate %s with the key %s: %w", o.Cert, o.Key, err)
 		}
 	}
@@ -83,6 +84,15 @@ func Listen(r *room.Room, o Options) (*Server, error) {
 	}
 	s.Exposed = o.Cert == "" && !bound.IP.IsLoopback()
 	return s, r.SetPort(bound.Port)
+}
+
+func loadCertificate(certPath, keyPath string) (tls.Certificate, error) {
+	cert, noCert := store.ReadText(certPath)
+	key, noKey := store.ReadText(keyPath)
+	if err := errors.Join(noCert, noKey); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(cert, key)
 }
 
 // parseAddress returns the scheme and host of a link.
