@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/radian-lsp/radian-lsp/internal/files"
 	"github.com/radian-lsp/radian-lsp/internal/sandbox"
+	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -21,6 +23,8 @@ type host struct {
 	folder string
 	// marked holds the paths whose text the client gave with a byte order mark. It wants that back.
 	marked sync.Map
+	// saved holds, by path, the digest of a text that the client wrote for us and put on the disk.
+	saved sync.Map
 }
 
 // thread returns the thread to ask in, or nil for a file that is not the client's to serve.
@@ -44,7 +48,30 @@ func (h *host) ReadFile(ctx context.Context, path string) (string, error) {
 		// The client has taken another encoding for UTF-8, and writing through it would lose bytes.
 		return "", errors.ErrUnsupported
 	}
+	if err == nil && h.lags(path, response.Content) {
+		return "", errors.ErrUnsupported
+	}
 	return response.Content, err
+}
+
+// lags reports whether a buffer is as we left it, while another program, such as
+// a formatter hook, has rewritten its file. The client has yet to load that.
+func (h *host) lags(path, buffer string) bool {
+	saved, ok := h.saved.Load(path)
+	if !ok || saved != digest(buffer) {
+		h.saved.Delete(path)
+		return false
+	}
+	return !isOnDisk(path, buffer)
+}
+
+func digest(text string) [sha256.Size]byte {
+	return sha256.Sum256([]byte(files.LF(strings.TrimPrefix(text, byteOrderMark))))
+}
+
+func isOnDisk(path, text string) bool {
+	disk, err := store.ReadText(path)
+	return err == nil && digest(string(disk)) == digest(text)
 }
 
 func (h *host) WriteFile(ctx context.Context, path, text string) error {
@@ -56,6 +83,9 @@ func (h *host) WriteFile(ctx context.Context, path, text string) error {
 		text = byteOrderMark + text
 	}
 	_, err := h.server.conn.WriteTextFile(ctx, sdk.WriteTextFileRequest{SessionId: t.id, Path: path, Content: text})
+	if h.saved.Delete(path); err == nil && isOnDisk(path, text) {
+		h.saved.Store(path, digest(text))
+	}
 	if refused, ok := errors.AsType[*sdk.RequestError](err); ok {
 		return fmt.Errorf("the editor did not write it: %s", strings.TrimSpace(refused.Message+" "+string(refused.Data)))
 	}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
@@ -280,6 +282,34 @@ func TestACPClientFiles(t *testing.T) {
 		}
 	}
 	acpHas(t, acpLastRequest(w), "typed")
+}
+
+// The client saves what it writes, and notices the formatter's work only a moment later.
+func TestACPFormatterBehindTheClient(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t)
+	w.Configure("[[hooks.PostToolUse]]\nmatcher = 'Edit'\ncommand = \"tr -s ' ' < a.txt > next && mv next a.txt\"")
+	path := w.Write("a.txt", "old\n")
+	var lagging atomic.Value
+	lagging.Store("")
+	c := w.StartACP(Object{"fs": Object{"readTextFile": true, "writeTextFile": true}}, func(_ string, params Object) (any, error) {
+		if text, writing := params["content"].(string); writing {
+			lagging.Store(text)
+			return Object{}, os.WriteFile(path, []byte(text), 0o644)
+		}
+		disk, err := os.ReadFile(path)
+		return Object{"content": cmp.Or(lagging.Load().(string), string(disk))}, err
+	})
+	c.NewSession()
+	w.Model.Add(acpEdit("a.txt", "old", "one   two")...)
+	c.Prompt("edit it")
+	acpHas(t, acpLastRequest(w), "A hook then changed a.txt")
+	lagging.Store("")
+	w.Model.Add(acpEdit("a.txt", "one two", "three")[1:]...)
+	c.Prompt("again")
+	if text, _ := os.ReadFile(path); string(text) != "three\n" {
+		t.Errorf("the file holds %q after:\n%s", text, acpLastRequest(w))
+	}
 }
 
 func TestACPProjectsStayApart(t *testing.T) {
