@@ -24,7 +24,8 @@ import (
 func pageText(body []byte, contentType string, address *url.URL) (string, error) {
 	sniffed := http.DetectContentType(body)
 	contentType = strings.ToLower(cmp.Or(contentType, sniffed))
-	if !strings.HasPrefix(sniffed, "text/") {
+	// The guess takes any text that starts with "BM" for a bitmap.
+	if !strings.HasPrefix(sniffed, "text/") && (!strings.HasPrefix(contentType, "text/") || !utf8.Valid(body)) {
 		return "", fmt.Errorf("%s is not text but %s, of %d bytes", address.Redacted(), contentType, len(body))
 	}
 	// The guess looks at the first kilobyte only, and takes ASCII there for Latin-1.

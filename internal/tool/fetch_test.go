@@ -46,6 +46,7 @@ func TestFetchPages(t *testing.T) {
 		"latin-1":    {200, "text/html; charset=iso-8859-1", "<p>caf\xe9", "café"},
 		"late utf-8": {200, "text/html", padding + "<p>café", "café"},
 		"json":       {200, "application/json", "\uFEFF" + `{"a":"<b>"}`, `{"a":"<b>"}`},
+		"no bitmap":  {200, "text/markdown", "BM25 ranks pages.", "BM25 ranks pages."},
 		"script":     {200, "text/html", `<main></main><script>draw()</script>`, "The page has no text. It may need JavaScript, which fetch does not run."},
 		"binary":     {200, "image/png", "\x89PNG\r\n\x1a\n\x00", "error: URL is not text but image/png, of 9 bytes"},
 		"missing":    {404, "text/html", "<h1>Gone</h1>", "error: URL answered 404 Not Found\n# Gone"},
