@@ -68,11 +68,12 @@ func runMCP(ctx context.Context, c *Call) (event.Result, error) {
 	name := c.Words[1]
 	switch pool := c.Session.Pool(name); c.Words[0] {
 	case "login":
-		return sayUnless(pool.Login(ctx, name, func(address string) { showLogin(c, name, address) }), "Logged in to "+name+"; its tools join the next turn.")
+		err := pool.Login(ctx, name, func(address string) { showLogin(c, name, address) })
+		return sayUnless(c.Folder.Masked(err), "Logged in to "+name+"; its tools join the next turn.")
 	case "logout":
 		return sayUnless(pool.Logout(ctx, name), "Logged out of "+name+".")
 	case "restart":
-		return sayUnless(pool.Restart(ctx, name), "Restarted "+name+".")
+		return sayUnless(c.Folder.Masked(pool.Restart(ctx, name)), "Restarted "+name+".")
 	}
 	return event.Result{}, c.Usage()
 }
@@ -166,7 +167,7 @@ func runPrompt(ctx context.Context, c *Call) (event.Result, error) {
 	}
 	for _, prompt := range prompts(c) {
 		if prompt.Name == c.Words[0] {
-			return event.Result{}, sendPrompt(ctx, c, prompt)
+			return event.Result{}, c.Folder.Masked(sendPrompt(ctx, c, prompt))
 		}
 	}
 	return event.Result{}, event.Errorf(event.CodeNotFound, "there is no prompt %q; /mcp lists them", c.Words[0])

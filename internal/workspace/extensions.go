@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/guidance"
 	"github.com/radian-lsp/radian-lsp/internal/hook"
 	"github.com/radian-lsp/radian-lsp/internal/mcp"
@@ -75,6 +76,14 @@ func (f *Folder) environ() []string {
 		name, value, _ := strings.Cut(variable, "=")
 		return slices.Contains(c.keyVariables, name) || c.mask.Hide(value) != value || (f.Workspace.Room && !tool.RoomSees(name))
 	})
+}
+
+// Masked hides the keys in an error that quotes a hook or a server.
+func (f *Folder) Masked(err error) error {
+	if err == nil || f.Mask().Hide(err.Error()) == err.Error() {
+		return err
+	}
+	return event.Errorf(event.CodeOf(err), "%s", f.Mask().Hide(err.Error()))
 }
 
 func (a *Agent) prepareExtensions(ctx context.Context) error {

@@ -107,7 +107,7 @@ func (a *Agent) screen(ctx context.Context, text string) (extra string, err erro
 	if extra, err = a.hooks().PromptSubmit(ctx, a.Folder.Mask().Hide(text)); extra != "" {
 		extra = "\n\nFrom the user's UserPromptSubmit hook:\n" + extra
 	}
-	return a.Folder.Mask().Hide(extra), err
+	return a.Folder.Mask().Hide(extra), a.Folder.Masked(err)
 }
 
 func (a *Agent) beforeCompaction(ctx context.Context, manual bool, note string) error {
