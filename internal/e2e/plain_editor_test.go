@@ -166,6 +166,14 @@ func (b *bareEditor) text(name string) (text string) {
 	return text
 }
 
+// awaitOpen waits for a file, since showDocument may follow the reply to the command that asked for it.
+func (b *bareEditor) awaitOpen(name string) {
+	Eventually(b.t, "the file "+name, func() (open bool) {
+		b.at(name, func(_ string, buffer *bareBuffer) { open = buffer != nil })
+		return open
+	})
+}
+
 // cursor is at the end of the last line.
 func (b *bareBuffer) cursor() event.Position {
 	line := b.Len() - 2
@@ -174,6 +182,7 @@ func (b *bareBuffer) cursor() event.Position {
 
 // typeIn types at the end of the chat file.
 func (b *bareEditor) typeIn(text string) {
+	b.awaitOpen("chat")
 	b.at("chat", func(uri string, buffer *bareBuffer) {
 		b.apply(uri, nil, bareEdit{event.Range{Start: buffer.cursor(), End: buffer.cursor()}, text})
 	})

@@ -47,7 +47,6 @@ func TestTypingAndSendingDuringAStreamLosesNothing(t *testing.T) {
 	w.Model.Add(scripted.Reply{Say: "The end.", Repeat: true})
 	b := startBare(w, nil)
 	must(t, b.execute("radian.chat", nil))
-	Eventually(t, "the chat file", func() bool { return b.text("chat") != "" })
 	for round := range rounds {
 		typed = append(typed, fmt.Sprintf("word-%d-中.", round))
 		for _, key := range typed[round] + []string{" ", "\n"}[random.IntN(2)] {

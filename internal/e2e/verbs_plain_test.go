@@ -54,8 +54,8 @@ func init() {
 		"keys": withBare(func(_ *scenario, b *bareEditor, args []string) error { b.typeIn(withBreaks(args[0])); return nil }),
 		"submit": withBare(func(s *scenario, b *bareEditor, args []string) error {
 			uri := ""
-			b.at("chat", func(chat string, _ *bareBuffer) { uri = chat })
 			b.typeIn(withBreaks(args[0]))
+			b.at("chat", func(chat string, _ *bareBuffer) { uri = chat })
 			if err := b.execute("radian.send", nil); err != nil {
 				return err
 			}
@@ -128,6 +128,7 @@ func listActions(s *scenario, b *bareEditor, args []string) error {
 	if len(args) > 2 {
 		s.Check(json.Unmarshal([]byte(args[2]), &context))
 	}
+	b.awaitOpen(args[0])
 	params := Object{"range": rangeOf(args[1]), "context": context}
 	b.at(args[0], func(uri string, buffer *bareBuffer) {
 		params["textDocument"] = Object{"uri": uri}
