@@ -75,3 +75,5 @@ faults: ## Run the long versions of the kill and soak tests
 
 screenshots: build deps ## Take the pictures in docs/images again
 	@$(call each,screenshots)
+	go test -count 1 -tags screenshots ./internal/e2e -run HelixPicture
+	RADIAN_SCREENSHOTS=$(CURDIR)/docs/images go test -count 1 ./cmd/radian-room -run TwoAgents

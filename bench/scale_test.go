@@ -52,7 +52,13 @@ func timeLines(b *testing.B, lines []string, files, sessions, records, messages 
 
 	e := w.Start(e2e.EditorOptions{})
 	// Each run has a fork of the long session to itself, so that none sees another's effect.
-	fork := func() string { return e.Must("/resume " + original + " --fork").Session }
+	var last string
+	fork := func() string {
+		id := e.Must("/resume " + original + " --fork").Session
+		_, _ = e.Input("/sessions delete --yes " + last) // the first has none before it
+		last = id
+		return id
+	}
 	cells := map[string]string{}
 	for _, line := range lines {
 		var refused error

@@ -34,7 +34,7 @@ func (s *Session) AskAside(m Message) error {
 		s.btw, s.dirty = sideQuestion{question: question.shown()}, true
 		s.restartAside()
 		s.btw.worker = s.spawn(func(ctx context.Context) {
-			err := survive(func() error { return s.answerAside(ctx, question.Message) })
+			err := event.Survive(func() error { return s.answerAside(ctx, question.Message) })
 			s.do(func() { s.endAside(ctx.Err() != nil, err) })
 		})
 		return nil

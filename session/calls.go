@@ -79,7 +79,7 @@ func (t *turn) startCall(ctx context.Context, c request) (run func() record) {
 
 func (t *turn) runCall(ctx context.Context, c request, it event.Item, action *tool.Action) record {
 	var result tool.Result
-	failure := survive(func() (err error) {
+	failure := event.Survive(func() (err error) {
 		if action.Effect.Mutates() {
 			if err := t.s.sync(); err != nil {
 				return err
@@ -108,7 +108,7 @@ func (t *turn) prepare(ctx context.Context, c request) (action *tool.Action, err
 		return nil, errors.New(c.fault)
 	}
 	s := t.s
-	err = survive(func() (err error) {
+	err = event.Survive(func() (err error) {
 		action, err = named.Prepare(ctx, &tool.Call{
 			Name: c.Name, Input: c.input, Item: c.item, Turn: t.id, Session: s,
 			Output: func(text string) { s.post(func() { s.grow(c.item, s.clean(text)) }) },

@@ -130,7 +130,7 @@ func (s *Session) compact(ctx context.Context, j job) error {
 		it.ID = s.newID()
 		s.show(it)
 	})
-	err := survive(func() (err error) {
+	err := event.Survive(func() (err error) {
 		if j.gear == nil {
 			if j.gear, err = s.equip(ctx); err != nil {
 				return err

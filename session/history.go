@@ -85,19 +85,28 @@ func (s *Session) chapter(segment int) (c chapter, err error) {
 
 // Items returns the whole transcript, from before every compaction too.
 func (s *Session) Items() ([]event.Item, error) {
-	var all state
-	for segment := range read(s, s.segment) {
-		c, err := s.chapter(segment + 1)
+	return s.ItemsBackTo(func(event.Item) bool { return false })
+}
+
+// ItemsBackTo returns the end of the transcript. It shows far each item, newest
+// first, and reads no further segment once that has reported true.
+func (s *Session) ItemsBackTo(far func(event.Item) bool) (items []event.Item, err error) {
+	seen := map[string]bool{}
+	for segment, enough := read(s, s.segment), false; segment > 0 && !enough; segment-- {
+		c, err := s.chapter(segment)
 		if err != nil {
 			return nil, err
 		}
-		for _, it := range c.items {
-			all.list(it)
+		for _, it := range slices.Backward(c.items) {
+			if !seen[it.ID] {
+				seen[it.ID] = true
+				items = append(items, it.shown(s.host.Resolve))
+				enough = enough || far(it.Item)
+			}
 		}
 	}
-	shown := make([]event.Item, len(all.Transcript))
-	for i, it := range all.Transcript {
-		shown[i] = it.shown(s.host.Resolve)
-	}
-	return shown, nil
+	slices.SortFunc(items, byID)
+	return items, nil
 }
+
+func byID(a, b event.Item) int { return compareIDs(a.ID, b.ID) }

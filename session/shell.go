@@ -26,7 +26,7 @@ func (s *Session) RunShell(command string, excluded bool, run Runner) error {
 		s.dirty = true
 		s.shell = s.spawn(func(ctx context.Context) {
 			var result tool.Result
-			err := survive(func() (err error) {
+			err := event.Survive(func() (err error) {
 				result, err = run(ctx, func(text string) { s.post(func() { s.grow(it.ID, s.clean(text)) }) })
 				return err
 			})

@@ -98,7 +98,7 @@ func (s *Session) Open(feed *event.Feed) (opened event.Opened, err error) {
 			it.Text = live.text.String()
 			opened.Items = append(opened.Items, it)
 		}
-		slices.SortFunc(opened.Items, func(a, b event.Item) int { return compareIDs(a.ID, b.ID) })
+		slices.SortFunc(opened.Items, byID)
 		opened.Stamp = event.Stamp{Session: s.id, Seq: s.subscribe(feed, opened.State)}
 		opened.Draft = s.takeDraft()
 		return nil

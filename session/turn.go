@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/model"
@@ -41,7 +40,7 @@ func (s *Session) launch(body func(*turn, context.Context) error) {
 	}
 	s.running, s.dirty = t, true
 	t.worker = s.spawn(func(ctx context.Context) {
-		err := survive(func() error { return body(t, ctx) })
+		err := event.Survive(func() error { return body(t, ctx) })
 		s.do(func() { s.finish(ctx.Err() != nil, err) })
 	})
 }
@@ -160,15 +159,4 @@ func (s *Session) finish(cancelled bool, err error) {
 		return
 	}
 	s.advance()
-}
-
-// survive turns a panic into an error, so that one bad tool or reply cannot end the server.
-func survive(run func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			debug.PrintStack()
-			err = fmt.Errorf("internal error: %v", cause)
-		}
-	}()
-	return run()
 }

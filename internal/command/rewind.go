@@ -72,20 +72,35 @@ func completeRewind(_ context.Context, c *Call, _ string) (candidates []event.Ca
 	} else if len(c.Words) > 1 || c.Session == nil {
 		return nil
 	}
-	items, _ := c.Session.Items()
+	items, _ := c.recentItems()
 	for _, row := range messageRows(items) {
 		candidates = append(candidates, event.Candidate{Label: row.Detail, Insert: row.Detail, Detail: row.Label})
 	}
 	return candidates
 }
 
+// recentItems reads back as far as a picker's worth of messages.
+func (c *Call) recentItems() ([]event.Item, error) {
+	messages := 0
+	return c.Session.ItemsBackTo(func(item event.Item) bool {
+		if isMessage(item) {
+			messages++
+		}
+		return messages >= pickerRows
+	})
+}
+
 func rewind(ctx context.Context, c *Call) (event.Result, error) {
-	items, err := c.Session.Items()
+	if len(c.Words) == 0 {
+		items, err := c.recentItems()
+		if err != nil {
+			return event.Result{}, err
+		}
+		return show(event.Page{Name: "rewind", Title: "Rewind to before a message", Pick: true, Rows: messageRows(items)}, "No messages yet.")
+	}
+	items, err := c.Session.ItemsBackTo(func(item event.Item) bool { return item.ID == c.Words[0] })
 	if err != nil {
 		return event.Result{}, err
-	}
-	if len(c.Words) == 0 {
-		return show(event.Page{Name: "rewind", Title: "Rewind to before a message", Pick: true, Rows: messageRows(items)}, "No messages yet.")
 	}
 	part := append(slices.Clone(c.Words), rewindBoth)[1]
 	if len(c.Words) > 2 || !slices.Contains(rewindParts, part) {

@@ -78,8 +78,8 @@ func TestDocsExamplesWork(t *testing.T) {
 		must(t, os.Remove(w.State("config.toml")))
 		line, _, _ := strings.Cut(examples(t, "README.md", "sh")[0], "\n")
 		line = strings.NewReplacer("…", Key, "go run ./cmd/radian-lsp", "radian-lsp").Replace(line)
-		env := append(w.Env, "ANTHROPIC_BASE_URL="+strings.TrimSuffix(w.Model.URL, "/v1"))
-		if out := runProgram(t, w.Project, env, "sh", "-c", line); !strings.Contains(out, "An answer.") {
+		w.Env = append(w.Env, "ANTHROPIC_BASE_URL="+strings.TrimSuffix(w.Model.URL, "/v1"))
+		if out := runProgram(t, w.Project, w.Env, "sh", "-c", line); !strings.Contains(out, "An answer.") {
 			t.Errorf("it printed\n%s", out)
 		}
 	})

@@ -3,6 +3,7 @@ package event
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // Code tells programs why a request was refused.
@@ -48,4 +49,16 @@ func CodeOf(err error) Code {
 		return coded.Code
 	}
 	return CodeFailed
+}
+
+// Survive turns a panic into an error, so that one bad tool, reply or request
+// cannot end the server. The stack goes to standard error.
+func Survive(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			debug.PrintStack()
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	return run()
 }
