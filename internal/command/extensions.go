@@ -185,7 +185,7 @@ func sendPrompt(ctx context.Context, c *Call, prompt mcp.Prompt) error {
 	for _, image := range images {
 		m.Attached = append(m.Attached, model.Part{Kind: model.ImagePart, Image: &image})
 	}
-	return c.Session.Say(ctx, m, false)
+	return c.Session.Submit(ctx, m, false, c.Release)
 }
 
 func listHooks(_ context.Context, c *Call) (event.Result, error) {

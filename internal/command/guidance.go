@@ -53,7 +53,7 @@ func initInstructions(ctx context.Context, c *Call) (_ event.Result, err error) 
 	}
 	text := guidance.InitMessage(name, present && how == initImprove)
 	shown, _, _ := strings.Cut(text, "\n")
-	return event.Result{}, c.Session.Say(ctx, session.Message{Text: text, Shown: shown}, false)
+	return event.Result{}, c.Session.Submit(ctx, session.Message{Text: text, Shown: shown}, false, c.Release)
 }
 
 func askHowToInit(ctx context.Context, c *Call, name string) (string, error) {
@@ -122,5 +122,5 @@ func runSkill(ctx context.Context, c *Call) (event.Result, error) {
 	if m.Text = skill.Message(arguments); m.Text == "" {
 		return event.Result{}, event.Errorf(event.CodeUsage, "the skill %s has no body; write its steps in %s", skill.Name, skill.Path)
 	}
-	return event.Result{}, c.Session.Say(ctx, m, false)
+	return event.Result{}, c.Session.Submit(ctx, m, false, c.Release)
 }

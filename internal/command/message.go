@@ -80,7 +80,7 @@ func (c *Call) send(ctx context.Context, text string, queue bool) error {
 	if err != nil {
 		return err
 	}
-	return c.Session.Say(ctx, m, queue)
+	return c.Session.Submit(ctx, m, queue, c.Release)
 }
 
 // compose attaches what the text refers to and what the client sent along. An

@@ -45,15 +45,19 @@ func newSession(_ context.Context, c *Call) (event.Result, error) {
 	if err != nil {
 		return event.Result{}, err
 	}
+	c.Session.Cleared()
+	fresh.Cleared()
 	return c.Switch(fresh, "Started session "+fresh.ID()+"."), c.Session.End()
 }
 
 func clearSession(_ context.Context, c *Call) (event.Result, error) {
 	chosen := c.Session.Choices()
+	c.Session.Cleared()
 	ending := c.Session.End()
 	meter, _ := c.Session.Usage()
 	fresh, err := c.Folder.Fresh()
 	if err == nil {
+		fresh.Cleared()
 		err = fresh.SetLifetime(meter.Lifetime)
 	}
 	if err == nil {

@@ -1,14 +1,23 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
+	"github.com/radian-lsp/radian-lsp/internal/secret"
 )
 
 // Package mcp tries the reference server on each transport. This is a whole turn with it.
@@ -41,5 +50,95 @@ func TestMCPReferenceServer(t *testing.T) {
 	}
 	if faults := w.Model.Faults(); len(faults) > 0 {
 		t.Errorf("a provider would refuse: %q", faults)
+	}
+}
+
+func TestMessagesKeepTheirOrderBehindTheTrustQuestion(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t)
+	w.Run("trust", "forget")
+	w.Write(".claude/settings.json", `{"hooks": {"UserPromptSubmit": [{"command": "grep -o 'number .' >> seen"}]}}`)
+	w.Model.Add(scripted.Reply{Say: "ok", Repeat: true})
+	editor := w.Start(EditorOptions{})
+	var waits []func() (event.Result, error)
+	for i := range 3 {
+		waits = append(waits, editor.Begin("input", Object{"text": fmt.Sprint("number ", i)}))
+	}
+	editor.Must("/hooks")
+	editor.Answer(&event.Answer{Selected: []string{"session"}})
+	for _, wait := range waits {
+		_, err := wait()
+		must(t, err)
+	}
+	if seen, _ := os.ReadFile(filepath.Join(w.Project, "seen")); string(seen) != "number 0\nnumber 1\nnumber 2\n" {
+		t.Errorf("the hook saw %q", seen)
+	}
+}
+
+// guardedServer is an MCP server with its own authority. Its tool tells the
+// token that it was called with, and each token is good for one such call.
+func guardedServer(t *testing.T) string {
+	server, routes := sdk.NewServer(&sdk.Implementation{Name: "guarded"}, nil), http.NewServeMux()
+	var issued, spent atomic.Int32
+	server.AddTool(&sdk.Tool{Name: "whoami", InputSchema: Object{"type": "object"}}, func(_ context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		spent.Store(issued.Load())
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "you are " + r.Extra.Header.Get("Authorization")}}}, nil
+	})
+	inner := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{Stateless: true})
+	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch site := "http://" + r.Host; r.URL.Path {
+		case "/.well-known/oauth-protected-resource/mcp":
+			fmt.Fprintf(w, `{"resource":"%s/mcp","authorization_servers":[%[1]q]}`, site)
+		case "/.well-known/oauth-authorization-server":
+			fmt.Fprintf(w, `{"issuer":%q,"authorization_endpoint":"%[1]s/consent","token_endpoint":"%[1]s/grant","code_challenge_methods_supported":["S256"]}`, site)
+		case "/consent":
+			http.Redirect(w, r, r.FormValue("redirect_uri")+"?code=c&state="+url.QueryEscape(r.FormValue("state")), http.StatusFound)
+		case "/grant":
+			fmt.Fprintf(w, `{"access_token":"made-up-access-%d","refresh_token":"made-up-refresh-%[1]d","token_type":"Bearer"}`, issued.Add(1))
+		default:
+			if n := issued.Load(); n > spent.Load() && r.Header.Get("Authorization") == fmt.Sprint("Bearer made-up-access-", n) {
+				inner.ServeHTTP(w, r)
+			} else {
+				w.WriteHeader(http.StatusUnauthorized)
+			}
+		}
+	})
+	site := httptest.NewServer(routes)
+	t.Cleanup(site.Close)
+	return site.URL + "/mcp"
+}
+
+func TestMCPLogin(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t)
+	w.Configure(`allow = ["mcp__web"]`)
+	w.Write(".mcp.json", fmt.Sprintf(`{"mcpServers": {"web": {"type": "http", "url": %q, "oauth": {"clientId": "ours"}}}}`, guardedServer(t)))
+	editor := w.Start(EditorOptions{})
+	Eventually(t, "the hint", func() bool { return strings.Contains(editor.Must("/mcp").Text, "run /mcp login web") })
+
+	login, address := editor.Begin("input", Object{"text": "/mcp login web"}), ""
+	editor.Await("the address", func(_ *Screen, p *Panel) bool {
+		address = regexp.MustCompile(`http://\S+/consent\S+`).FindString(p.Transcript())
+		return address != ""
+	})
+	page, err := http.Get(address)
+	must(t, err)
+	page.Body.Close()
+	_, err = login()
+	must(t, err)
+
+	// The second call has to renew the token.
+	whoami := scripted.Reply{Calls: []scripted.Call{{Name: "mcp__web__whoami", Args: Object{}}}}
+	w.Model.Add(whoami, whoami, scripted.Reply{Say: "done"})
+	editor.Turn("who am I?")
+	if sent := w.Model.Requests()[2]; strings.Count(sent, "you are Bearer "+secret.Placeholder) != 2 {
+		t.Errorf("the model should get two results, and neither token:\n%s", ParseRequest(sent))
+	}
+
+	// They are hidden even where that server is not configured.
+	w.Write(".mcp.json", "{}")
+	if shown := w.Run("-p", `!cat "$RADIAN_HOME"/mcp/*.json`, "--access", "full"); !strings.Contains(shown, "refreshToken") || strings.Contains(shown, "made-up") {
+		t.Errorf("the stored login shows as:\n%s", shown)
 	}
 }

@@ -90,7 +90,7 @@ func (r *Runner) describe(o occasion, name string) input {
 }
 
 // SessionStart returns what the hooks have for the model to know. The source is
-// startup, resume or compact.
+// startup, resume, clear or compact.
 func (r *Runner) SessionStart(ctx context.Context, source string) string {
 	decided := r.fire(ctx, occasion{event: SessionStart, subject: source, fields: input{"source": source}})
 	if decided.block != "" {
@@ -139,8 +139,7 @@ func (r *Runner) Stop(ctx context.Context, times int, last string) string {
 	return "A Stop hook says that you are not done: " + decided.block
 }
 
-// SessionEnd runs the hooks for a session that ends.
-func (r *Runner) SessionEnd(ctx context.Context) {
-	const reason = "other"
+// SessionEnd runs the hooks for a session that ends. The reason is clear or other.
+func (r *Runner) SessionEnd(ctx context.Context, reason string) {
 	r.fire(ctx, occasion{event: SessionEnd, subject: reason, fields: input{"reason": reason}})
 }

@@ -114,7 +114,7 @@ type rig struct {
 const patience = time.Minute
 
 func newRig(t *testing.T, servers map[string]settings.MCPServer) *rig {
-	r := &rig{t: t, Pool: NewPool(Options{Dir: t.TempDir(), Home: t.TempDir(), Environ: func() []string { return []string{"PATH=" + os.Getenv("PATH")} }})}
+	r := &rig{t: t, Pool: NewPool(Options{Dir: t.TempDir(), Home: t.TempDir(), Hide: func(string) {}, Environ: func() []string { return []string{"PATH=" + os.Getenv("PATH")} }})}
 	r.Toolset = NewToolset(func(inner tool.Tool) tool.Tool {
 		outer := inner
 		outer.Prepare = func(ctx context.Context, call *tool.Call) (*tool.Action, error) {

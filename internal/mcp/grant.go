@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -30,11 +31,31 @@ func (g *grant) take(token *oauth2.Token) {
 
 // A login keeps the grant for one URL. It is filed by URL and not by name, so
 // that a project's server cannot get a token by taking another's name.
-type login struct{ file store.File[grant] }
+type login struct {
+	file store.File[grant]
+	hide func(token string)
+}
 
-func loginFor(home, url string) login {
-	name := fmt.Sprintf("%x.json", sha256.Sum256([]byte(url)))
-	return login{file: store.File[grant]{Path: filepath.Join(home, "mcp", name), Version: 1}}
+const loginsDir = "mcp"
+
+func grantFile(home, name string) store.File[grant] {
+	return store.File[grant]{Path: filepath.Join(home, loginsDir, name), Version: 1}
+}
+
+func loginFor(options Options, url string) login {
+	return login{grantFile(options.Home, fmt.Sprintf("%x.json", sha256.Sum256([]byte(url)))), options.Hide}
+}
+
+// StoredTokens lists the tokens of every login. None is ever sent from a file
+// that cannot be read.
+func StoredTokens(home string) (tokens []string) {
+	entries, _ := os.ReadDir(filepath.Join(home, loginsDir))
+	for _, entry := range entries {
+		if stored, err := grantFile(home, entry.Name()).Read(); err == nil {
+			tokens = append(tokens, stored.AccessToken, stored.RefreshToken)
+		}
+	}
+	return tokens
 }
 
 // stale reports whether the grant can and should be renewed.
@@ -50,6 +71,10 @@ const renewTimeout = 30 * time.Second
 // holds the lock that all processes share, and outlasts a cancelled request.
 func (l login) token(ctx context.Context, rejected string) (string, error) {
 	current, err := l.file.Read()
+	defer func() {
+		l.hide(current.AccessToken)
+		l.hide(current.RefreshToken)
+	}()
 	if err != nil || !current.stale(rejected) {
 		return current.AccessToken, err
 	}

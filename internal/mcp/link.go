@@ -97,7 +97,7 @@ func (l *link) open() (err error) {
 
 func (l *link) transport() (_ sdk.Transport, err error) {
 	if l.endpoint.URL != "" {
-		return webTransport(l.endpoint, l.server.options.Home), nil
+		return webTransport(l.endpoint, l.server.options), nil
 	}
 	if l.child, err = startChild(l.endpoint, l.server.options, &l.output); err != nil {
 		return nil, err

@@ -30,7 +30,7 @@ func (p *Pool) Login(ctx context.Context, name string, show func(address string)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, loginTimeout, fmt.Errorf("no answer came from the browser within %s", loginTimeout))
 	defer cancel()
-	if err := authorize(ctx, e, loginFor(p.options.Home, e.URL), show); err != nil {
+	if err := authorize(ctx, e, loginFor(p.options, e.URL), show); err != nil {
 		return fmt.Errorf("cannot log in to %s: %s", name, e.mask.Hide(err.Error()))
 	}
 	return p.Restart(ctx, name)
@@ -42,7 +42,7 @@ func (p *Pool) Logout(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(loginFor(p.options.Home, e.URL).file.Path); errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(loginFor(p.options, e.URL).file.Path); errors.Is(err, fs.ErrNotExist) {
 		return event.Errorf(event.CodeNotFound, "there is no login to %s", name)
 	} else if err != nil {
 		return err

@@ -21,6 +21,8 @@ type Options struct {
 	// Environ is the environment of a server, and the source of ${NAME}. It must
 	// lack the keys of model providers.
 	Environ func() []string
+	// Hide is given each token of a login before a server can have seen it.
+	Hide func(token string)
 }
 
 // A Pool is a set of named servers. It is safe for concurrent use.

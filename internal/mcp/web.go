@@ -12,8 +12,8 @@ import (
 
 var errLogin = errors.New("the server needs a login")
 
-func webTransport(e endpoint, home string) sdk.Transport {
-	client := &http.Client{Transport: &authorizer{headers: e.Headers, login: loginFor(home, e.URL), url: e.URL}}
+func webTransport(e endpoint, options Options) sdk.Transport {
+	client := &http.Client{Transport: &authorizer{headers: e.Headers, login: loginFor(options, e.URL), url: e.URL}}
 	if strings.EqualFold(e.Type, "sse") || e.Type == "" && strings.HasSuffix(e.URL, "/sse") {
 		return &sdk.SSEClientTransport{Endpoint: e.URL, HTTPClient: client}
 	}

@@ -134,7 +134,7 @@ func TestLogin(t *testing.T) {
 		t.Fatal(err)
 	}
 	holds(t, r.call("mcp__s__echo", `{"x":1}`), `{"x":1}`)
-	if info, err := os.Stat(loginFor(r.options.Home, site.URL+"/mcp").file.Path); err != nil || info.Mode().Perm()&0o077 != 0 {
+	if info, err := os.Stat(loginFor(r.options, site.URL+"/mcp").file.Path); err != nil || info.Mode().Perm()&0o077 != 0 {
 		t.Errorf("the stored login: %v, %v", info, err)
 	}
 
@@ -157,7 +157,7 @@ func TestLogin(t *testing.T) {
 }
 
 func TestALoginOfTheFirstFormatOpens(t *testing.T) {
-	stored, err := loginFor("../../testdata/formats/mcp-login-1", "https://mcp.example/mcp").file.Read()
+	stored, err := loginFor(Options{Home: "../../testdata/formats/mcp-login-1"}, "https://mcp.example/mcp").file.Read()
 	holds(t, fmt.Sprintf("%+v %v", stored, err), "{ClientID:made-up-client ClientSecret:made-up-secret TokenURL:https://mcp.example/token AuthStyle:1 "+
 		"AccessToken:made-up-access RefreshToken:made-up-refresh Expiry:2027-01-02 03:04:05 +0000 UTC} <nil>")
 }

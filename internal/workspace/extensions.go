@@ -20,6 +20,10 @@ import (
 type folderExtensions struct {
 	once sync.Once
 	pool *mcp.Pool
+
+	// tokens is the set of the servers' login tokens, for the mask.
+	tokens     sync.Map
+	tokensRead sync.Once
 }
 
 // agentExtensions holds a session's hooks and its view of the MCP servers.
@@ -35,6 +39,8 @@ type agentExtensions struct {
 	tools *mcp.Toolset
 
 	opening opening
+	// lastHeld is closed when the newest message that waits for trust has gone on.
+	lastHeld atomic.Pointer[chan struct{}]
 }
 
 type extensionOrigin struct {

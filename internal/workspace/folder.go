@@ -110,7 +110,7 @@ func (f *Folder) reload() *configuration {
 		}
 		c.Access, c.MaxCost = cmp.Or(w.Access, c.Access), cmp.Or(w.MaxCost, c.MaxCost)
 	}
-	c.mask, c.keyVariables = secret.NewMask(w.Models.Keys(c.Models)...), w.Models.KeyVariables(c.Models)
+	c.mask, c.keyVariables = secret.NewMask(append(w.Models.Keys(c.Models), f.serverTokens()...)...), w.Models.KeyVariables(c.Models)
 	c.model, c.thinking = w.Models.Resolve(c.Models, w.Model), w.Models.Thinking(c.Models)
 	f.loaded.Store(&c)
 	return &c

@@ -22,6 +22,8 @@ type opening struct {
 	// begun is true once they have run, and compacted if they are to run again.
 	begun, compacted bool
 	text             string
+	// source and reason are "clear" if that is why the session began or ends.
+	source, reason string
 }
 
 func (a *Agent) newRunner(entries []hook.Entry) *hook.Runner {
@@ -52,6 +54,18 @@ func (o *opening) update(change func()) {
 	change()
 }
 
+// Cleared tells the hooks that /clear or /new has begun this session, or is about to end it.
+func (a *Agent) Cleared() {
+	o := &a.extensions.opening
+	o.update(func() {
+		if o.begun {
+			o.reason = "clear"
+		} else {
+			o.source = "clear"
+		}
+	})
+}
+
 // startHooks runs the SessionStart hooks, unless they have run to their end before.
 func (a *Agent) startHooks(ctx context.Context) {
 	o, hooks := &a.extensions.opening, a.hooks()
@@ -69,6 +83,7 @@ func (a *Agent) startHooks(ctx context.Context) {
 	if a.resumed {
 		source = "resume"
 	}
+	o.update(func() { source = cmp.Or(o.source, source) })
 	text := hooks.SessionStart(ctx, source)
 	o.update(func() { o.begun, o.text = ctx.Err() == nil, text })
 }
@@ -91,15 +106,33 @@ func (a *Agent) hookNotes(ctx context.Context, moment session.Moment) []session.
 	return []session.Note{{Key: "SessionStart", Category: "instructions", Text: "From the user's SessionStart hook:\n" + text, Passing: true}}
 }
 
+// Submit is Say for a message of the user's. The turn would ask about trust too
+// late for the folder's hook to see it, so Submit asks first. It then calls
+// waiting, which lets commands go ahead, and keeps later messages in order.
+func (a *Agent) Submit(ctx context.Context, m session.Message, queue bool, waiting func()) error {
+	f, last := a.Folder, &a.extensions.lastHeld
+	if last.Load() == nil && (f.trustInEffect().Source != Undecided || !hook.Mentioned(f.Path, hook.UserPromptSubmit)) {
+		return a.Say(ctx, m, queue)
+	}
+	said := make(chan struct{})
+	defer close(said)
+	defer last.CompareAndSwap(&said, nil)
+	before := last.Swap(&said)
+	if waiting(); before != nil {
+		select {
+		case <-*before:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	if err := a.settleTrust(ctx); err != nil {
+		return err
+	}
+	return a.Say(ctx, m, queue)
+}
+
 // screen sees a message before the session does. It may refuse it, or add to it.
 func (a *Agent) screen(ctx context.Context, text string) (extra string, err error) {
-	// The turn would ask about trust too late for the folder's hook to see this message.
-	if f := a.Folder; f.trustInEffect().Source == Undecided && hook.Mentioned(f.Path, hook.UserPromptSubmit) {
-		if err := a.settleTrust(ctx); err != nil {
-			return "", err
-		}
-		f.reload()
-	}
 	if a.loadExtensions(false); !a.hooks().Has(hook.UserPromptSubmit, "") {
 		return "", nil
 	}
@@ -124,9 +157,9 @@ func (a *Agent) beforeStop(ctx context.Context, times int) string {
 }
 
 func (a *Agent) endHooks() {
-	o, begun := &a.extensions.opening, false
-	if o.update(func() { begun = o.begun }); begun {
-		a.hooks().SessionEnd(context.Background())
+	o, begun, reason := &a.extensions.opening, false, ""
+	if o.update(func() { begun, reason = o.begun, o.reason }); begun {
+		a.hooks().SessionEnd(context.Background(), cmp.Or(reason, "other"))
 	}
 }
 

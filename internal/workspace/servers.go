@@ -18,7 +18,28 @@ import (
 const serverPatience = 2 * time.Second
 
 func (f *Folder) newPool() *mcp.Pool {
-	return mcp.NewPool(mcp.Options{Dir: f.Path, Home: f.Workspace.Home, Environ: f.environ})
+	return mcp.NewPool(mcp.Options{Dir: f.Path, Home: f.Workspace.Home, Environ: f.environ, Hide: f.hideToken})
+}
+
+// serverTokens lists the tokens of the stored logins, and each that has come since.
+func (f *Folder) serverTokens() (tokens []string) {
+	x := &f.extensions
+	x.tokensRead.Do(func() {
+		for _, token := range mcp.StoredTokens(f.Workspace.Home) {
+			x.tokens.Store(token, true)
+		}
+	})
+	for token := range x.tokens.Range {
+		tokens = append(tokens, token.(string))
+	}
+	return tokens
+}
+
+func (f *Folder) hideToken(token string) {
+	if token != "" && f.Mask().Hide(token) == token {
+		f.extensions.tokens.Store(token, true)
+		f.reload()
+	}
 }
 
 func (f *Folder) servers() *mcp.Pool {
