@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/workspace"
@@ -52,16 +51,14 @@ func (s *server) history(_ context.Context, params event.HistoryParams) (any, er
 }
 
 func (s *server) draft(_ context.Context, params event.TextParams) (any, error) {
-	// A client may save its composer just after the session ended. That must not take the lock again.
-	wasOpen := params.Session == "" || s.workspace.Agent(params.Session) != nil
+	if params.Session != "" {
+		return nil, s.workspace.KeepDraft(params.Session, params.Text)
+	}
 	agent, err := s.session(params.Target)
 	if err != nil {
 		return nil, err
 	}
-	if err = agent.SetDraft(params.Text); !wasOpen {
-		err = errors.Join(err, agent.End())
-	}
-	return nil, err
+	return nil, agent.SetDraft(params.Text)
 }
 
 func (s *server) close(_ context.Context, target event.Target) (any, error) {

@@ -18,7 +18,8 @@ const (
 	carriedItems = 40
 )
 
-var errNothingToCompact = &event.Error{Code: event.CodeUsage, Message: "nothing to compact"}
+// ErrNothingToCompact says that the history has nothing to give up.
+var ErrNothingToCompact = &event.Error{Code: event.CodeUsage, Message: "nothing to compact"}
 
 // A compaction is one that the user asked for. It waits for the running turn.
 type compaction struct {
@@ -35,7 +36,7 @@ func (s *Session) Compact(note string) error {
 		case s.compaction != nil:
 			return event.Errorf(event.CodeBusy, "a compaction is already under way")
 		case s.running == nil && !slices.ContainsFunc(s.Conversation.Entries, func(e entry) bool { return e.is(model.Assistant) }):
-			return errNothingToCompact
+			return ErrNothingToCompact
 		}
 		s.compaction, s.dirty = &compaction{note: s.clean(note)}, true
 		s.advance()
@@ -71,7 +72,7 @@ func (t *turn) makeRoom(ctx context.Context, next composed) bool {
 		least = worth
 	}
 	err := t.squeeze(ctx, job{gear: t.gear, spareStep: true}, least)
-	if errors.Is(err, errNothingToCompact) {
+	if errors.Is(err, ErrNothingToCompact) {
 		return false
 	}
 	t.stuck = err != nil
@@ -82,7 +83,7 @@ func (t *turn) makeRoom(ctx context.Context, next composed) bool {
 // results only if nothing else can go.
 func (t *turn) squeezeHard(ctx context.Context) error {
 	err := t.squeeze(ctx, job{gear: t.gear, spareStep: true}, 1)
-	if errors.Is(err, errNothingToCompact) {
+	if errors.Is(err, ErrNothingToCompact) {
 		return t.squeeze(ctx, job{gear: t.gear}, 1)
 	}
 	return err
@@ -105,7 +106,7 @@ func (t *turn) squeeze(ctx context.Context, j job, least int) error {
 		return t.compacting
 	})
 	if !worthIt {
-		return errNothingToCompact
+		return ErrNothingToCompact
 	}
 	defer s.do(func() { t.compacting, s.dirty = false, true })
 	return s.compact(ctx, j)

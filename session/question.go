@@ -119,17 +119,8 @@ var AskTool = tool.Tool{
 }
 
 func retellAnswer(ask event.Ask, answer *event.Answer) string {
-	var said []string
-	for _, option := range ask.Options {
-		if answer.Chose(option.ID) {
-			said = append(said, option.Label)
-		}
+	if said := ask.Said(answer); said != "" {
+		return "The user answered: " + said
 	}
-	if answer != nil && strings.TrimSpace(answer.Text) != "" {
-		said = append(said, answer.Text)
-	}
-	if len(said) == 0 {
-		return "The user skipped the question, or it timed out. Decide for yourself, and say what you assumed."
-	}
-	return "The user answered: " + strings.Join(said, "; ")
+	return "The user skipped the question, or it timed out. Decide for yourself, and say what you assumed."
 }

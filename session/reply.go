@@ -144,8 +144,8 @@ func (t *turn) accept(a answer, reply model.Reply, weight int) (r record, calls 
 	}
 	message := reply.Message.WithParts(parts)
 	r.Items = append(a.reasoning.item(event.Done, reasoningOf(message)), a.text.item(event.Done, message.Text())...)
-	if reply.Usage.Input > 0 {
-		r.Reported = report{Tokens: reply.Usage.Input, Weight: weight}
+	if reply.Size > 0 {
+		r.Reported = report{Tokens: reply.Size, Weight: weight}
 	}
 
 	e := &entry{Message: message}

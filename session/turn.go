@@ -85,7 +85,7 @@ func (t *turn) respond(ctx context.Context) ([]request, error) {
 			return nil, t.s.explainOverflow(ctx, err)
 		case errors.Is(err, model.ErrOverflow):
 			overflowed = true
-			if failure := t.squeezeHard(ctx); errors.Is(failure, errNothingToCompact) {
+			if failure := t.squeezeHard(ctx); errors.Is(failure, ErrNothingToCompact) {
 				return nil, t.s.explainOverflow(ctx, err)
 			} else if failure != nil {
 				return nil, fmt.Errorf("%w, and compacting it failed: %w", model.ErrOverflow, failure)

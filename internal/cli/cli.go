@@ -86,7 +86,7 @@ func Status(program string, err error) int {
 		return 0
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, program+": "+Inert(err.Error()))
+		fmt.Fprintln(os.Stderr, program+": "+event.Inert(err.Error()))
 	}
 	switch event.CodeOf(err) {
 	case event.CodeUsage, event.CodeUnknownCommand, event.CodeUnattended:

@@ -76,7 +76,7 @@ func complete(ctx context.Context, set *pflag.FlagSet, args []string) error {
 	}
 	for _, offer := range offers {
 		if strings.HasPrefix(offer, typed) {
-			fmt.Println(Inert(offer))
+			fmt.Println(event.Inert(offer))
 		}
 	}
 	return nil

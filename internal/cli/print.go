@@ -62,6 +62,8 @@ func runLine(ctx context.Context, f flags) (err error) {
 	switch {
 	case ctx.Err() != nil:
 		return errors.New("interrupted")
+	case watch.behind:
+		return errors.New("the output was read too slowly and has gaps; /export has the whole session")
 	case watch.failed:
 		return errReported
 	}
@@ -70,8 +72,8 @@ func runLine(ctx context.Context, f flags) (err error) {
 
 func readStdin() (string, error) {
 	// One byte more than a message may have lets the session refuse it.
-	limited := io.LimitReader(os.Stdin, workspace.MaxMessage+1)
-	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	decoded := transform.NewReader(os.Stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, workspace.MaxMessage+1))
 	return string(text), err
 }
 
@@ -79,6 +81,8 @@ func readStdin() (string, error) {
 type watcher struct {
 	out    printer
 	failed bool
+	// behind is true if events were dropped because standard output was not read.
+	behind bool
 	// turn is the one that runs, and opened is true once any has.
 	turn   string
 	opened bool
@@ -103,6 +107,8 @@ func (w *watcher) see(events []event.Event) {
 	for _, e := range events {
 		w.out.event(e)
 		switch {
+		case e.State != nil && e.State.Stale:
+			w.behind = true
 		case e.State != nil:
 			goal := e.State.Goal
 			if w.turn != "" && e.State.Turn != w.turn {

@@ -137,7 +137,7 @@ func (p *textPrinter) btw(piece event.Btw) {
 
 func (p *textPrinter) stream(text string) {
 	if text != "" {
-		fmt.Print(Inert(text))
+		fmt.Print(event.Inert(text))
 		p.midLine = !strings.HasSuffix(text, "\n")
 	}
 }
@@ -156,5 +156,5 @@ func (p *textPrinter) flush() {
 
 func (p *textPrinter) progress(text string) {
 	p.endLine()
-	fmt.Fprintln(os.Stderr, Inert(text))
+	fmt.Fprintln(os.Stderr, event.Inert(text))
 }

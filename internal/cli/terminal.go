@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/term"
 
@@ -16,25 +15,10 @@ import (
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// Inert replaces the characters that a terminal would obey rather than show.
-func Inert(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return -1
-		case r == '\n' || r == '\t' || !unicode.IsControl(r):
-			return r
-		case r < ' ':
-			return '␀' + r
-		}
-		return unicode.ReplacementChar
-	}, text)
-}
-
 // forStdout leaves text as it is for a program, and makes it inert for a person.
 func forStdout(text string) string {
 	if isTerminal(os.Stdout) {
-		return Inert(text)
+		return event.Inert(text)
 	}
 	return text
 }
@@ -55,7 +39,7 @@ func askTerminal(ctx context.Context, ask event.Ask) (*event.Answer, error) {
 		return nil, event.ErrNobody
 	}
 	if attended {
-		fmt.Fprint(os.Stderr, Inert(prompt(ask)))
+		fmt.Fprint(os.Stderr, event.Inert(prompt(ask)))
 		// A read that is abandoned would leave the terminal without its echo.
 		if state, err := term.GetState(int(os.Stdin.Fd())); err == nil {
 			defer func() { _ = term.Restore(int(os.Stdin.Fd()), state) }()
@@ -78,11 +62,7 @@ func prompt(ask event.Ask) string {
 	if ask.Kind == event.Confirm {
 		return ask.Prompt + " [y/N] "
 	}
-	lines := []string{ask.Prompt}
-	for i, option := range ask.Options {
-		lines = append(lines, fmt.Sprintf("%3d. %s", i+1, option.Label))
-	}
-	return strings.Join(lines, "\n") + "\n> "
+	return strings.Join(append([]string{ask.Prompt}, ask.Numbered()...), "\n") + "\n> "
 }
 
 // readLine returns an empty line at the end of input, which declines.
@@ -95,3 +75,6 @@ func readLine(hidden bool) string {
 	line, _ := typedLines().ReadString('\n')
 	return line
 }
+
+// Inert is [event.Inert].
+func Inert(text string) string { return event.Inert(text) }

@@ -20,7 +20,7 @@ func (cl *Client) Input(ctx context.Context, r Request, text string) (event.Resu
 	switch {
 	case err != nil:
 	case line.Kind == MessageLine:
-		err = c.send(ctx, line.Text, false)
+		err = event.Survive(func() error { return c.send(ctx, line.Text, false) })
 	case line.Text == "":
 		err = event.Errorf(event.CodeUsage, "usage: !<command>, or !!<command> to keep its output from the model")
 	default:
@@ -98,7 +98,10 @@ func (c *Call) run(ctx context.Context, args string) (result event.Result, err e
 			return result, err
 		}
 	}
-	if result, err = c.Command.Run(ctx, c); err != nil {
+	if err := event.Survive(func() (err error) {
+		result, err = c.Command.Run(ctx, c)
+		return err
+	}); err != nil {
 		return event.Result{}, err
 	}
 	result.Session = cmp.Or(result.Session, c.Request.Session)

@@ -91,7 +91,7 @@ func (f *Feed) overflow() {
 	dropped := f.events
 	f.events, f.size, f.tail = nil, 0, nil
 	for _, e := range dropped {
-		if e.Withdrawn != "" {
+		if e.Withdrawn != "" || e.Btw != nil {
 			f.add(e)
 		}
 	}

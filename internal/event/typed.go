@@ -48,3 +48,34 @@ func narrow(r rune) rune {
 	}
 	return r
 }
+
+// FromModel reports whether it is the model's own question, as opposed to one
+// whose answer permits something.
+func (a Ask) FromModel() bool { return a.Kind == Question && a.Item != "" }
+
+// Numbered writes each option as one line, with the number that [Ask.Typed] takes.
+func (a Ask) Numbered() []string {
+	lines := make([]string, len(a.Options))
+	for i, option := range a.Options {
+		line := strconv.Itoa(i+1) + ". " + option.Label
+		if option.Detail != "" {
+			line += " — " + option.Detail
+		}
+		lines[i] = strings.Join(strings.Fields(line), " ")
+	}
+	return lines
+}
+
+// Said puts an answer in words: the labels picked, then the text unless it is secret.
+func (a Ask) Said(answer *Answer) string {
+	var said []string
+	for _, option := range a.Options {
+		if answer.Chose(option.ID) {
+			said = append(said, option.Label)
+		}
+	}
+	if answer != nil && strings.TrimSpace(answer.Text) != "" && a.Kind != Secret {
+		said = append(said, answer.Text)
+	}
+	return strings.Join(said, "; ")
+}

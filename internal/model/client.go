@@ -55,13 +55,13 @@ func (c *client) Info() Info { return c.info }
 func (c *client) Stream(ctx context.Context, request *Request, progress func(Progress)) (Reply, error) {
 	retries := *cmp.Or(c.Retries, new(defaultRetries))
 	tried := map[cause]bool{}
-	wasted := 0.0
-	for try := 1; ; try++ {
+	var spent Usage
+	for try := 1; ; {
 		a := &answer{progress: progress}
 		err := c.attempt(ctx, request, a)
 		reply := c.reply(request, a, err == nil)
-		reply.Usage.Cost += wasted
-		wasted = reply.Usage.Cost
+		spent = spent.Plus(reply.Usage)
+		reply.Size, reply.Usage = reply.Usage.Input, spent
 		f, failed := errors.AsType[*failure](err)
 		if !failed {
 			return reply, err
@@ -74,6 +74,7 @@ func (c *client) Stream(ctx context.Context, request *Request, progress func(Pro
 		case try <= retries && f.wait <= longestWait && (f.transient || f.cause == unreachable && c.reached.Load()):
 			wait = cmp.Or(f.wait, backoff(try))
 			progress(Progress{Retry: fmt.Sprintf("%s; retry %d of %d in %v", c.summary(f), try, retries, wait.Round(100*time.Millisecond))})
+			try++
 		default:
 			c.outdated.Store(c.server != noServer)
 			return reply, c.explain(f)

@@ -87,6 +87,8 @@ type Reply struct {
 	Stop    Stop
 	Reason  string
 	Usage   Usage
+	// Size is the request's tokens as the provider counted them. Usage also has those of failed tries.
+	Size int
 	// Limits holds the rate windows that the provider reported.
 	Limits []Limit
 }

@@ -34,7 +34,9 @@ type Agent struct {
 	warned sync.Map
 	// screening cancels the hook that is looking at a message.
 	screening atomic.Pointer[context.CancelFunc]
-	ending    func() error
+	// ended is true from the start of ending, which may take a while.
+	ended  atomic.Bool
+	ending func() error
 }
 
 // start gives a session its tools and sets it going.
@@ -98,7 +100,10 @@ func (a *Agent) MakeCurrent() {
 }
 
 // End closes the session and stops its jobs. It can be resumed.
-func (a *Agent) End() error { return a.ending() }
+func (a *Agent) End() error {
+	a.ended.Store(true)
+	return a.ending()
+}
 
 func (a *Agent) end() error {
 	if a.Folder.current.CompareAndSwap(a, nil) {

@@ -83,8 +83,10 @@ func (w *Workspace) sessionRoots() (dirs []string) {
 
 // Resume returns the session with this id, and opens it if need be.
 func (w *Workspace) Resume(id string) (*Agent, error) {
-	if agent := w.Agent(id); agent != nil {
+	if agent := w.Agent(id); agent != nil && !agent.ended.Load() {
 		return agent, nil
+	} else if agent != nil {
+		_ = agent.End() // waits; whoever began it has the error
 	}
 	w.opening.Lock()
 	defer w.opening.Unlock()
@@ -97,6 +99,20 @@ func (w *Workspace) Resume(id string) (*Agent, error) {
 		return nil, err
 	}
 	return f.start(s, true)
+}
+
+// KeepDraft stores a session's unsent text. A client may save its composer just
+// after the session has ended, and that must not leave it open again.
+func (w *Workspace) KeepDraft(id, text string) error {
+	wasOpen := w.Agent(id) != nil
+	agent, err := w.Resume(id)
+	if err != nil {
+		return err
+	}
+	if err = agent.SetDraft(text); !wasOpen {
+		err = errors.Join(err, agent.End())
+	}
+	return err
 }
 
 // Current returns the session that the folder's lines go to, and starts one if there is none.

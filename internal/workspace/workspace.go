@@ -60,7 +60,7 @@ type Workspace struct {
 	agents  map[string]*Agent
 	editor  string
 	closed  bool
-	// opening lets one session be opened or ended at a time.
+	// opening lets one session be opened at a time.
 	opening sync.Mutex
 }
 
