@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"runtime/debug"
 
 	"github.com/go-json-experiment/json"
 	"go.lsp.dev/jsonrpc2"
@@ -32,7 +31,7 @@ type request struct {
 func (s *server) handle(ctx context.Context, message *jsonrpc2.Request) (any, error) {
 	method := message.Method()
 	if !message.IsCall() {
-		if err := survive(func() error { return s.notified(method, message.Params()) }); err != nil {
+		if err := event.Survive(func() error { return s.notified(method, message.Params()) }); err != nil {
 			log.Printf("%s: %v", method, err)
 		}
 		return nil, nil
@@ -53,7 +52,7 @@ func (s *server) handle(ctx context.Context, message *jsonrpc2.Request) (any, er
 	method, r.params = message.Method(), message.Params() // Async has made copies
 
 	var result any
-	err := survive(func() (err error) {
+	err := event.Survive(func() (err error) {
 		result, err = s.requested(ctx, method, r)
 		return err
 	})
@@ -178,15 +177,4 @@ func wireError(ctx context.Context, err error) error {
 	}
 	data, _ := encode(event.Error{Code: event.CodeOf(err)})
 	return &jsonrpc2.Error{Code: codeFailed, Message: err.Error(), Data: data}
-}
-
-// survive turns a panic into an error.
-func survive(run func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			debug.PrintStack()
-			err = jsonrpc2.NewError(jsonrpc2.InternalError, fmt.Sprint("internal error: ", cause))
-		}
-	}()
-	return run()
 }

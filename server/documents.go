@@ -86,7 +86,7 @@ func (s *server) documentNotified(method string, data []byte) error {
 }
 
 func (s *server) saved(path string) {
-	err := survive(func() error {
+	err := event.Survive(func() error {
 		text, err := s.workspace.Saved(path)
 		if err == nil && text != "" {
 			s.show(protocol.MessageTypeInfo, text)
