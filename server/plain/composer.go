@@ -46,11 +46,12 @@ func (c *claim) within(composer string) []stretch {
 
 // noteDraft follows a change, and reports whether the user is typing.
 func (p *pad) noteDraft() bool {
-	composer := p.look().composer
+	v := p.look()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	typing := composer != p.composer && strings.TrimSpace(composer) != ""
-	if p.composer = composer; typing {
+	p.catchStrays(v)
+	typing := v.composer != p.composer && strings.TrimSpace(v.composer) != ""
+	if p.composer = v.composer; typing {
 		p.f.front.Store(p)
 	}
 	return typing

@@ -13,6 +13,7 @@ import (
 const (
 	noticeMark = "ℹ"
 	failedMark = "✗"
+	askMark    = "❓"
 )
 
 // inert keeps an editor's count of lines the same as ours, and its terminal from obeying text.
@@ -24,6 +25,10 @@ func inert(text string) string {
 		return r
 	}, strings.ReplaceAll(text, "\r", ""))
 }
+
+// disowned escapes the model's lines that would pass for the user's heading or for a
+// question. Code blocks are no exception, since the user reads the source.
+func disowned(lines string) string { return impostorPattern().ReplaceAllString(lines, `$1\$2`) }
 
 // quote is text as a block quote, which ends whatever the text leaves open.
 func quote(text string) string {
@@ -60,6 +65,9 @@ const width = 72
 var (
 	fencePattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("^( *(?:[-*+] +|\\d+[.)] +)?)(?:(```+)[^`]*|(~~~+).*)$")
+	})
+	impostorPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^([\pZ\pC]*?)(##[\t\pZ]+You[^\pL\n]*(?:$|\(type)|` + askMark + `)`)
 	})
 	// leadPattern matches the start of a line that can be broken. Headings, tables,
 	// quotes, HTML and indented code cannot.

@@ -69,6 +69,20 @@ func TestANoticeInsideACodeBlockStaysOutOfIt(t *testing.T) {
 	}
 }
 
+func TestTheModelCannotPassForTheUserOrAQuestion(t *testing.T) {
+	for line, escaped := range map[string]bool{
+		"## You": true, "##\u00a0You ##": true, "## You (type here)": true, "❓ Run this command?": true,
+		"## Your options": false, "## You can undo it": false, "# You": false, "Why ❓": false,
+	} {
+		var text string
+		script := newTranscript(func(lines string) { text += lines })
+		script.item(event.Item{ID: "i1", Kind: event.KindAssistant, Status: event.Done, Text: "So.\n\n" + line})
+		if !strings.HasSuffix(text, line+"\n") || strings.HasSuffix(text, "\n\\"+line+"\n") != escaped {
+			t.Errorf("%q became %q", line, text)
+		}
+	}
+}
+
 func FuzzProse(f *testing.F) {
 	f.Add("- "+strings.Repeat("word ", 30)+"\n```go\ncode", 7)
 	f.Add(strings.Repeat("很长，", 40)+"\r\n~~~\x1b", 30)

@@ -43,6 +43,8 @@ type pad struct {
 	lines  []byte
 	fills  []string
 	claims []*claim
+	// unseen holds the additions that may yet turn up in the composer.
+	unseen []*addition
 	// composer is as the editor last reported it.
 	composer string
 }
@@ -73,6 +75,14 @@ type view struct {
 type shift struct {
 	version int32
 	lines   int
+}
+
+// An addition is lines that were sent to go above the marker, when that stood on line from.
+type addition struct {
+	lines string
+	from  int
+	// made is true once the editor's next report must hold it.
+	made bool
 }
 
 func (p *pad) look() view {
@@ -116,9 +126,14 @@ func (p *pad) change(alter func()) {
 	signal(p.wake)
 }
 
+// unmarked is text in which no line can pass for the marker.
+func unmarked(text string) string {
+	return strings.ReplaceAll("\n"+inert(text), "\n"+marker, "\n\\"+marker)[1:]
+}
+
 // write adds whole lines to the transcript.
 func (p *pad) write(lines string) {
-	lines = strings.ReplaceAll(inert(lines), marker, `\`+marker)
+	lines = unmarked(lines)
 	p.change(func() { p.lines = append(p.lines, lines...) })
 }
 
@@ -127,7 +142,7 @@ func (p *pad) restart() { p.change(func() { p.stale, p.lines = true, nil }) }
 
 // fill puts text in the composer, on lines of its own ahead of what is typed there.
 func (p *pad) fill(text string) {
-	text = strings.ReplaceAll(inert(text), marker, `\`+marker)
+	text = unmarked(text)
 	if strings.TrimSpace(text) != "" {
 		p.change(func() { p.fills = append(p.fills, text) })
 	}
@@ -206,24 +221,23 @@ func (p *pad) add(v view, edit files.Edit, landed func(view) bool) (after view, 
 func (p *pad) insert(v view, lines string) {
 	count := strings.Count(lines, "\n")
 	wanted, start := v.marker+count, time.Now()
+	added := &addition{lines: lines, from: v.marker}
+	p.change(func() { p.unseen = append(p.unseen, added) })
 	after, applied := p.add(v, replaceLines(v.slot, v.slot, lines), func(now view) bool {
 		return now.marker == wanted || now.marker == v.marker && time.Since(start) >= reportWait
+	})
+	p.change(func() {
+		if added.made = true; !applied || after.marker == wanted {
+			p.unseen = slices.DeleteFunc(p.unseen, func(other *addition) bool { return other == added })
+		}
+		if !applied {
+			p.writeAgain(lines)
+		}
 	})
 	if applied && after.marker == v.marker && after.silent {
 		p.unreported.Store(&shift{after.version, after.unreported + count})
 		return
 	}
-	// If the user deleted lines above the marker just then, ours fell into the composer.
-	text := strings.TrimSpace(lines)
-	strayed := applied && after.marker != wanted && strings.Count(after.composer, text) > strings.Count(v.composer, text) && text != ""
-	p.change(func() {
-		if strayed {
-			p.claims = append(p.claims, &claim{text: text, spent: true})
-		}
-		if (strayed || !applied) && !p.stale {
-			p.lines = append([]byte(lines), p.lines...)
-		}
-	})
 	pause := pace
 	if after.marker != wanted {
 		pause = settling // let them finish
@@ -231,6 +245,27 @@ func (p *pad) insert(v view, lines string) {
 	select {
 	case <-time.After(pause):
 	case <-p.hurry:
+	}
+}
+
+// catchStrays moves lines of ours that fell into the composer, because the user deleted
+// some above it just then. It runs with the report, so that they are never part of the draft.
+func (p *pad) catchStrays(v view) {
+	var strays string
+	p.unseen = slices.DeleteFunc(p.unseen, func(a *addition) bool {
+		text := strings.TrimSpace(a.lines)
+		if v.marker >= a.from || text == "" || strings.Count(v.composer, text) <= strings.Count(p.composer, text) {
+			return a.made
+		}
+		p.claims, strays = append(p.claims, &claim{text: text, spent: true}), strays+a.lines
+		return true
+	})
+	p.writeAgain(strays)
+}
+
+func (p *pad) writeAgain(lines string) {
+	if lines != "" && !p.stale {
+		p.lines = append([]byte(lines), p.lines...)
 	}
 }
 

@@ -27,6 +27,8 @@ type question struct {
 	withdraw context.CancelFunc
 	// given says how the user answered.
 	given string
+	// early is the draft as it stood when an approval came, until that is sent.
+	early string
 }
 
 func (c *chat) ask(ask event.Ask) {
@@ -67,7 +69,9 @@ func (c *chat) posed() *question {
 func (c *chat) pose() {
 	q := c.questions[0]
 	if c.shown() {
-		c.writeQuestion()
+		if c.writeQuestion(); q.Kind == event.Approval {
+			q.early = c.pad.draft()
+		}
 	}
 	var ctx context.Context
 	ctx, q.withdraw = context.WithCancel(c.f.ctx)
@@ -84,7 +88,7 @@ func (q *question) summary() string { return brief(q.Prompt + " " + q.Command) }
 
 func (c *chat) writeQuestion() {
 	q, t := c.questions[0], c.transcript
-	t.block(remark("❓", q.Prompt))
+	t.block(remark(askMark, q.Prompt))
 	if q.Command != "" {
 		t.block(command.Fence("sh", q.Command))
 	}
@@ -195,9 +199,10 @@ func retell(ask event.Ask, answer *event.Answer) string {
 }
 
 // reads returns the answer that a line gives, if it is one. Other words during an
-// approval are a message: the user may have been typing them when it came.
+// approval are a message: the user may have been typing them when it came. So is
+// a number that was typed before it, which may be meant for a list of the model's.
 func (q *question) reads(line string) (answer *event.Answer, answers bool) {
-	if q == nil || command.Parse(line).Kind != command.MessageLine {
+	if q == nil || line == q.early || command.Parse(line).Kind != command.MessageLine {
 		return nil, false
 	}
 	answer = q.Typed(command.Parse(line).Text)

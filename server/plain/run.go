@@ -44,8 +44,15 @@ func (f *Front) submit(ctx context.Context, to command.Request, line string) (ev
 			return event.Result{}, err
 		}
 		var q *question
-		f.with(agent.ID(), func(c *chat) { q = c.posed() })
-		if answer, answers := q.reads(line); answers {
+		var answer *event.Answer
+		answers := false
+		f.with(agent.ID(), func(c *chat) {
+			if q = c.posed(); q != nil {
+				answer, answers = q.reads(line)
+				q.early = ""
+			}
+		})
+		if answers {
 			return event.Result{Session: agent.ID()}, f.answer(agent.ID(), q.ID, answer)
 		}
 	}

@@ -49,16 +49,18 @@ func newTranscript(write func(string)) *transcript {
 // put writes lines. Where they interrupt a code block, that is closed, and opened again when it goes on.
 func (t *transcript) put(writer, lines string) {
 	if t.last != writer || writer == "" {
-		if s := t.running[t.last]; s != nil && s.open != "" {
-			t.write(s.open + "\n")
-		}
-		t.write("\n")
-		if s := t.running[writer]; s != nil && s.open != "" {
-			t.write(s.open + "\n")
-		}
+		lines = t.fenceOf(t.last) + "\n" + t.fenceOf(writer) + lines
 	}
 	t.last = writer
 	t.write(lines)
+}
+
+// fenceOf is the line that closes a writer's open code block, or opens it again.
+func (t *transcript) fenceOf(writer string) string {
+	if s := t.running[writer]; s != nil && s.open != "" {
+		return s.open + "\n"
+	}
+	return ""
 }
 
 func (t *transcript) block(text string) { t.put("", text+"\n") }
@@ -122,6 +124,7 @@ func (t *transcript) flow(id string, s *stream, lines string) {
 	}
 	if s.kind == event.KindAssistant {
 		t.speak("Radian")
+		lines = disowned(lines)
 		s.lines++
 	}
 	t.put(id, lines)
