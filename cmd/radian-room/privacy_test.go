@@ -45,7 +45,7 @@ func TestApprovalsComeFromFlagsAndRules(t *testing.T) {
 
 func TestTheRoomCannotEndPlanMode(t *testing.T) {
 	w := newWorld(t)
-	_, ada := withAda(w, "--plan", "--auto")
+	r, ada := withAda(w, "--plan", "--auto")
 	perform(w, ada)
 	w.Model.Add(reply{Say: "two what?"})
 	ada.Say("2")
@@ -53,6 +53,11 @@ func TestTheRoomCannotEndPlanMode(t *testing.T) {
 	ada.Say("/clear")
 	has(t, perform(w, ada, calls("write", args{"path": "made", "content": "x"})), "plan mode is read-only")
 	lacks(t, ada.String(), "❓")
+
+	r.Stop()
+	ada.Room = w.Host()
+	perform(w, ada, calls("write", args{"path": "made", "content": "x"}))
+	equal(t, "a start without --plan ends it", exists(w, "made"), true)
 }
 
 func TestToolsSeeOnlyTheFolder(t *testing.T) {

@@ -32,7 +32,9 @@ type Member struct {
 	// Token is the digest of the token of a member that came by invitation.
 	Token string `json:"token,omitzero"`
 	// Origin names any other: "host" for the room's own agent, or bridge:account.
-	Origin  string `json:"origin,omitzero"`
+	Origin string `json:"origin,omitzero"`
+	// Since is the room's last seq when it came by invitation. Messages under its name up to there are another's.
+	Since   int `json:"since,omitzero"`
 	limiter *rate.Limiter
 }
 
@@ -93,7 +95,8 @@ func (r *Room) Agents() (names []string) {
 // Join adds a member, and returns its token, which the room does not keep.
 func (r *Room) Join(name string, kind Kind) (m *Member, token string, err error) {
 	token = rand.Text()
-	m, err = r.admit(Member{Name: name, Kind: kind, Token: Digest(token)})
+	last, _ := r.Last()
+	m, err = r.admit(Member{Name: name, Kind: kind, Token: Digest(token), Since: last})
 	return m, token, err
 }
 

@@ -149,7 +149,7 @@ func (r *Room) Post(from *Member, d Draft) (int, error) {
 	}
 	r.posting.Lock()
 	defer r.posting.Unlock()
-	if seq, known := r.keys[[2]string{from.Name, d.Key}]; known {
+	if seq := r.keys[[2]string{from.Name, d.Key}]; seq > from.Since {
 		return seq, nil
 	}
 	if from.Origin != hostOrigin && !from.limiter.Allow() {

@@ -50,6 +50,9 @@ type Membership struct {
 	Session    string `json:"session,omitzero"`
 	// Cursor is the seq of the last message that it acted on.
 	Cursor int `json:"cursor"`
+	// Offered is the seq of the last message that it set out to give the session. If
+	// that is past Cursor, only the journal knows whether the session got it.
+	Offered int `json:"offered,omitzero"`
 	// Working is true while a turn runs, so that the next run can say that it was cut off.
 	Working bool `json:"working,omitzero"`
 }
@@ -127,6 +130,12 @@ func (a *Agent) Sit(seat Seat) error {
 	}
 	if meter, _ := opened.Usage(); tokens(meter.Lifetime) < tokens(a.counted) {
 		if err := opened.SetLifetime(a.counted); err != nil {
+			return err
+		}
+	}
+	// The journal keeps plan mode, which nobody in a room can end, so this run's flag decides.
+	if plan := a.Folder.Workspace.Plan; opened.Choices().Planning != plan {
+		if err := opened.Choose(func(c *session.Choices) { c.Planning = plan }); err != nil {
 			return err
 		}
 	}

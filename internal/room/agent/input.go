@@ -25,7 +25,9 @@ const briefing = "You are %s, an agent in a shared chat, where each message star
 // An inbox holds what the room has said, until the session gets it.
 type inbox struct {
 	// held waits for a compaction, so that what follows /compact acts after it.
-	held      []room.Message
+	held []room.Message
+	// answered is the seq of the last answer to a question, which does not wait for them.
+	answered  int
 	overheard []string
 	// briefed is true while the conversation holds the briefing.
 	briefed bool
@@ -48,9 +50,7 @@ func (a *Agent) hear(m room.Message) {
 			a.overheard = append(a.overheard[max(0, len(a.overheard)+1-maxOverheard):], room.Split(quote(m), overheardSize)[0])
 		}
 	case entry == nil && a.answers(m):
-		if len(a.held) == 0 {
-			a.Membership.Cursor = m.Seq
-		}
+		a.answered = m.Seq
 	default:
 		a.held = append(a.held, m)
 	}
@@ -88,6 +88,9 @@ func (a *Agent) work(ctx context.Context) error {
 			return err
 		}
 	}
+	if len(a.held) == 0 {
+		a.Membership.Cursor = max(a.Membership.Cursor, a.answered)
+	}
 	return nil
 }
 
@@ -112,6 +115,10 @@ func quote(m room.Message) string {
 // relay gives the session an ordinary message. It passes no parser on the way,
 // so a slash, a ! and an @path stay text.
 func (a *Agent) relay(ctx context.Context, m room.Message) error {
+	if a.journalled(m) {
+		a.overheard = nil
+		return nil
+	}
 	meter, _ := a.session.Usage()
 	if err := a.afford(meter); err != nil {
 		return a.refuse(ctx, err)
@@ -131,12 +138,33 @@ func (a *Agent) relay(ctx context.Context, m room.Message) error {
 	if !a.briefed {
 		attach(fmt.Sprintf(briefing, a.seat.Name))
 	}
+	a.Membership.Offered, a.Membership.Working = m.Seq, true
+	if err := a.save(); err != nil {
+		return err
+	}
 	// A person may steer a turn. Another agent waits for its end.
 	if err := a.session.Say(ctx, said, m.Kind == room.Agent); err != nil {
+		a.Membership.Working = a.session.Busy()
 		return a.refuse(ctx, err)
 	}
-	a.overheard, a.briefed, a.Membership.Working = nil, true, true
+	a.overheard, a.briefed = nil, true
 	return nil
+}
+
+// journalled reports whether the last run gave the session this message, and died before it could note that.
+func (a *Agent) journalled(m room.Message) bool {
+	if m.Seq != a.Membership.Offered {
+		return false
+	}
+	var newest string
+	// If the journal cannot be read, twice is better than never.
+	_, _ = a.session.ItemsBackTo(func(it event.Item) bool {
+		if it.Kind == event.KindUser {
+			newest = it.Text
+		}
+		return newest != ""
+	})
+	return newest == a.Folder.Mask().Hide(quote(m))
 }
 
 func (a *Agent) obey(ctx context.Context, entry *command.Command, args string) error {
