@@ -138,11 +138,11 @@ func (s *Session) pauseDrive(reason string) bool {
 func (s *Session) exhausted(betweenTurns bool) string {
 	switch d := s.driveNow(); {
 	case betweenTurns && d.Cap.Turns > 0 && d.Used.Turns >= d.Cap.Turns:
-		return fmt.Sprintf("%d turns", d.Cap.Turns)
+		return event.Counted(d.Cap.Turns, "turn")
 	case d.Cap.Time > 0 && d.Used.Time >= d.Cap.Time:
 		return d.Cap.Time.String() + " of time"
 	case d.Cap.Tokens > 0 && d.Used.Tokens >= d.Cap.Tokens:
-		return fmt.Sprintf("%d tokens", d.Cap.Tokens)
+		return event.Counted(d.Cap.Tokens, "token")
 	}
 	return ""
 }

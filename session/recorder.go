@@ -2,9 +2,11 @@ package session
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/journal"
 )
 
@@ -50,7 +52,10 @@ func (s *Session) keep(r record) {
 
 // absorb applies a record and reports its items.
 func (s *Session) absorb(r record) {
-	s.apply(r)
+	if s.apply(r); s.title == "" && s.log != nil {
+		s.title = s.firstWords()
+		s.log.Header.Title = s.title // for the next segment
+	}
 	for _, it := range r.Items {
 		s.settle(it.ID)
 	}
@@ -133,6 +138,14 @@ func (r record) headline() string {
 		return r.Wait.shown()
 	}
 	return r.Entry.Message.Text()
+}
+
+// firstWords is the title of a session that was stored before its first message.
+func (s *state) firstWords() string {
+	if i := slices.IndexFunc(s.Transcript, func(it item) bool { return it.Kind == event.KindUser }); i >= 0 {
+		return Headline(s.Transcript[i].Text)
+	}
+	return ""
 }
 
 // Headline shortens text to one line of a list.

@@ -98,7 +98,8 @@ func Resume(o Options) (*Session, error) {
 	if s.state, err = fold(segment); err != nil {
 		return nil, errors.Join(err, log.Close())
 	}
-	s.log, s.title = log, segment.Title
+	s.log, s.title = log, cmp.Or(segment.Title, s.firstWords())
+	log.Header.Title = s.title
 	s.ops <- func() { s.recover(segment.Torn) }
 	return s, nil
 }

@@ -51,15 +51,28 @@ func Fork(parent, dir, before string) error {
 
 // Fork is the function [Fork] for this session, which need not have a journal yet.
 func (s *Session) Fork(dir, before string) error {
-	if err := s.try(func() error {
-		if s.log == nil {
-			return s.create("(empty)")
-		}
-		return s.flush()
-	}); err != nil {
+	if err := s.Store(); err != nil {
 		return err
 	}
 	return Fork(s.dir, dir, before)
+}
+
+// Store gives the session a journal even if it has had no message yet.
+func (s *Session) Store() error {
+	return s.try(func() error {
+		if s.log == nil {
+			return s.create("")
+		}
+		return s.flush()
+	})
+}
+
+// Title is the title of the session stored in dir, whose header has none because
+// it was written before the first message.
+func Title(dir string) string {
+	segment, _ := journal.ReadCurrent[record](dir)
+	folded, _ := fold(segment)
+	return folded.firstWords()
 }
 
 // Mentions reports whether the user or the assistant said each of the words in

@@ -58,13 +58,13 @@ func (f *flags) declare() *pflag.FlagSet {
 	set := pflag.NewFlagSet("radian-lsp", pflag.ContinueOnError)
 	set.SortFlags = false
 	set.SetOutput(io.Discard)
-	set.StringVarP(&f.line, "print", "p", "", "run one `line` (a prompt, /command or !shell) to its end; - reads standard input")
+	set.StringVarP(&f.line, "print", "p", "", "run a prompt, /command or !shell `line`; - reads standard input")
 	set.StringVar(&f.folder, "workspace", ".", "work in this `folder`")
 	set.StringVar(&f.resume, "resume", "", "go on with the session that has this `id`")
 	set.BoolVar(&f.newest, "continue", false, "go on with the folder's newest session")
 	set.BoolVar(&f.asJSON, "json", false, "print one event per line")
 	AgentFlags(set, &f.Options)
-	set.Bool("stdio", false, "serve LSP on standard input and output, which is the default")
+	set.Bool("stdio", false, "serve LSP, which is the default")
 	set.Int("clientProcessId", 0, "")
 	_ = set.MarkHidden("clientProcessId") // LSP clients pass it; initialize says the same
 	set.BoolVar(&f.version, "version", false, "print the version")
@@ -115,7 +115,7 @@ func (p Program) run(ctx context.Context, args []string) error {
 		return usageError("%v", err)
 	}
 	switch words := strings.Join(set.Args(), " "); {
-	case f.help:
+	case f.help || words == "help":
 		fmt.Print(usage(set))
 		return nil
 	case f.version:
@@ -151,5 +151,5 @@ func usage(set *pflag.FlagSet) string {
 	for _, sub := range subcommands() {
 		line(sub.Label, sub.Detail)
 	}
-	return text.String() + "\nFlags:\n" + set.FlagUsages()
+	return text.String() + "\nFlags:\n" + strings.ReplaceAll(set.FlagUsages(), "[=true|false]", strings.Repeat(" ", len("[=true|false]")))
 }

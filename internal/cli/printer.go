@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
-	"github.com/radian-lsp/radian-lsp/session"
 )
 
 // jsonPrinter writes each event as the notification that an editor would get.
@@ -91,7 +90,8 @@ func (p *textPrinter) item(it event.Item) {
 		p.progress(strings.TrimSpace(p.answer + "\n→ " + it.Title))
 		p.answer = ""
 	case it.Kind == event.KindTool && it.Status == event.Failed:
-		p.progress("  ✗ " + session.Headline(it.Text))
+		cause, _, _ := strings.Cut(it.Text, "\n")
+		p.progress(fmt.Sprintf("  ✗ %.400s", cause))
 	case it.Kind == event.KindCompaction && it.Status == event.Done:
 		p.progress(it.Title)
 	case it.Kind == event.KindNotice || it.Kind == event.KindPlan || it.Kind == event.KindCompaction:

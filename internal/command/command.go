@@ -24,6 +24,8 @@ type Command struct {
 	Syntax  string
 	Summary string
 	When    When
+	// Refusal, if set, is what an Idle command says in mid-turn.
+	Refusal string
 	// Raw is true if the rest of the line is not split into words.
 	Raw bool
 	// Glued is true if the first word is joined to the name by a colon, as in

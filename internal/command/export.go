@@ -31,8 +31,14 @@ type exported struct {
 func export(_ context.Context, c *Call) (event.Result, error) {
 	words, force := cutFlag(c.Words, "--force")
 	format := "md"
-	if len(words) > 0 && (words[0] == "md" || words[0] == "markdown" || words[0] == "json") {
+	switch {
+	case len(words) == 0:
+	case words[0] == "md" || words[0] == "markdown" || words[0] == "json":
 		format, words = strings.Replace(words[0], "markdown", "md", 1), words[1:]
+	case !strings.ContainsAny(words[0], `./\`):
+		return event.Result{}, c.Usage(words[0] + " is not a format")
+	case strings.EqualFold(filepath.Ext(words[0]), ".json"):
+		format = "json"
 	}
 	name := "radian-" + c.Session.ID() + "." + format
 	if len(words) == 1 {

@@ -73,11 +73,11 @@ func (m *memoryCall) confirmBetween(ctx context.Context, format string, args ...
 
 func splitMemory(ctx context.Context, m *memoryCall) (event.Result, error) {
 	from, to, ids := m.args[0], m.args[1], slices.Compact(slices.Sorted(slices.Values(m.args[2:])))
-	err := m.confirmBetween(ctx, "Move %s from %s to %s?", counted(len(ids), "record"), from, to)
+	err := m.confirmBetween(ctx, "Move %s from %s to %s?", event.Counted(len(ids), "record"), from, to)
 	if err == nil {
 		err = m.view.Split(from, to, ids)
 	}
-	return report(map[string]int{"moved": len(ids)}, err, "Moved %s from %s to %s.", counted(len(ids), "record"), from, to)
+	return report(map[string]int{"moved": len(ids)}, err, "Moved %s from %s to %s.", event.Counted(len(ids), "record"), from, to)
 }
 
 func mergeMemory(ctx context.Context, m *memoryCall) (event.Result, error) {
@@ -86,7 +86,7 @@ func mergeMemory(ctx context.Context, m *memoryCall) (event.Result, error) {
 		return event.Result{}, err
 	}
 	merger, err := m.view.Merge(into, from)
-	lines := []string{fmt.Sprintf("Merged %s into %s, with %s.", from, into, counted(merger.Moved, "record"))}
+	lines := []string{fmt.Sprintf("Merged %s into %s, with %s.", from, into, event.Counted(merger.Moved, "record"))}
 	for _, c := range merger.Conflicts {
 		lines = append(lines, fmt.Sprintf("Key conflict on %q: kept %s, archived %s.", c.Key, c.Kept, c.Archived))
 	}

@@ -85,7 +85,7 @@ func purgeMemory(ctx context.Context, m *memoryCall) (event.Result, error) {
 		return event.Result{}, err
 	}
 	m.Release()
-	text := fmt.Sprintf("Purged %s.", counted(count, "forgotten record"))
+	text := fmt.Sprintf("Purged %s.", event.Counted(count, "forgotten record"))
 	sessions, err := m.Workspace.SessionsThatSay(texts)
 	if len(sessions) > 0 {
 		text += "\nThe text was also said in these sessions, which /sessions delete <id> removes:\n  " + strings.Join(sessions, "\n  ")
@@ -94,13 +94,6 @@ func purgeMemory(ctx context.Context, m *memoryCall) (event.Result, error) {
 		text += "\nNot every session could be searched for the text: " + err.Error()
 	}
 	return report(map[string]any{"purged": count, "sessions": sessions}, nil, "%s", text)
-}
-
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(count, " ", noun)
 }
 
 func exportMemory(_ context.Context, m *memoryCall) (event.Result, error) {

@@ -61,6 +61,9 @@ func trust(_ context.Context, c *Call) (event.Result, error) {
 func trustStatus(folder *workspace.Folder, before string) (event.Result, error) {
 	decision, err := folder.Trust()
 	text := before + folder.Path + ": " + decision.String()
+	if before == "" && decision.Trusted != folder.Trusted() {
+		text += "\nThis takes effect at the next start."
+	}
 	if decision.Source == workspace.Undecided {
 		text += "\n" + workspace.UntrustedHint
 	}

@@ -165,6 +165,6 @@ func (c *Call) settled(ctx context.Context, verb string, paths []string) (event.
 			"%s is not a pending hunk or a file with one; it may have been changed since. /diff pending lists them", c.Words[0])
 	}
 	_, changes, err := c.changes(ctx, review.Pending)
-	text := fmt.Sprintf("%s %s; %d left to review.", verb, counted(len(paths), "hunk"), len(c.hunkCandidates(changes)))
+	text := fmt.Sprintf("%s %s; %d left to review.", verb, event.Counted(len(paths), "hunk"), len(c.hunkCandidates(changes)))
 	return event.Result{Text: text, Data: &event.Data{Changes: changes}}, err
 }

@@ -114,7 +114,7 @@ func (c *Call) run(ctx context.Context, args string) (result event.Result, err e
 // idle refuses the command while a turn runs.
 func (c *Call) idle() error {
 	if c.Session != nil && c.Session.Busy() {
-		return event.Errorf(event.CodeBusy, "/%s cannot run while a turn does; wait for it or cancel it", c.Command.Name)
+		return event.Errorf(event.CodeBusy, "%s", cmp.Or(c.Command.Refusal, "/"+c.Command.Name+" cannot run while a turn does; wait for it or cancel it"))
 	}
 	return nil
 }

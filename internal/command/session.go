@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -34,14 +35,17 @@ var sessionCommands = []*Command{
 	},
 }
 
-func newSession(_ context.Context, c *Call) (event.Result, error) {
+func newSession(ctx context.Context, c *Call) (event.Result, error) {
+	if c.Session == nil && c.Workspace.Headless { // --resume and --continue name a session that is not open yet
+		return c.Client.Run(ctx, Request{Folder: c.Folder.Path}, c.Command.Name, "")
+	}
 	if c.Session == nil {
 		return event.Result{}, event.Errorf(event.CodeConflict, "session %s has already ended", c.Request.Session)
 	}
 	if jobs := c.Session.Shell.Running(); jobs > 0 {
-		return event.Result{}, event.Errorf(event.CodeBusy, "/new cannot run while %d background jobs do; stop them with /jobs kill all, or use /clear", jobs)
+		return event.Result{}, event.Errorf(event.CodeBusy, "/new cannot run beside %s; use /jobs kill all, or /clear", event.Counted(jobs, "background job"))
 	}
-	fresh, err := c.Folder.Fresh()
+	fresh, err := c.successor()
 	if err != nil {
 		return event.Result{}, err
 	}
@@ -55,7 +59,7 @@ func clearSession(_ context.Context, c *Call) (event.Result, error) {
 	c.Session.Cleared()
 	ending := c.Session.End()
 	meter, _ := c.Session.Usage()
-	fresh, err := c.Folder.Fresh()
+	fresh, err := c.successor()
 	if err == nil {
 		fresh.Cleared()
 		err = fresh.SetLifetime(meter.Lifetime)
@@ -67,6 +71,16 @@ func clearSession(_ context.Context, c *Call) (event.Result, error) {
 		return event.Result{}, err
 	}
 	return c.Switch(fresh, "Cleared. This is session "+fresh.ID()+"."), ending
+}
+
+// successor starts the session that takes over from this one. A headless run
+// ends before it gets a message, so it is stored at once for the next --continue.
+func (c *Call) successor() (*workspace.Agent, error) {
+	fresh, err := c.Folder.Fresh()
+	if err == nil && c.Workspace.Headless && !c.Workspace.Room {
+		err = fresh.Store()
+	}
+	return fresh, err
 }
 
 func fork(_ context.Context, c *Call) (event.Result, error) {
@@ -149,7 +163,7 @@ func sessions(ctx context.Context, c *Call) (event.Result, error) {
 
 func sessionRow(s workspace.Summary) event.Row {
 	row := event.Row{
-		Label: s.Title, Detail: s.Modified.Format("2006-01-02 15:04") + "  --resume " + s.ID, Current: s.Current,
+		Label: cmp.Or(s.Title, "(empty)"), Detail: s.Modified.Format("2006-01-02 15:04") + "  --resume " + s.ID, Current: s.Current,
 		Actions: []event.Action{
 			{Label: "Resume", Line: "/resume " + s.ID, Edit: true},
 			{Label: "Open", Line: "/resume " + s.ID},

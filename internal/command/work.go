@@ -16,7 +16,7 @@ import (
 var workCommands = []*Command{
 	{Name: "queue", Syntax: "<text>", Summary: "Send a message after this turn instead of steering it", When: TurnEnd, Raw: true, Run: queue},
 	{
-		Name: "retry", Summary: "Send the last message again after a model error", When: Idle,
+		Name: "retry", Summary: "Send the last message again after a model error", When: Idle, Refusal: "nothing to retry: a turn is running",
 		Run: func(_ context.Context, c *Call) (event.Result, error) { return event.Result{}, c.Session.Retry() },
 	},
 	{
@@ -165,6 +165,9 @@ func loop(_ context.Context, c *Call) (event.Result, error) {
 	if problem != "" {
 		return event.Result{}, c.Usage(problem)
 	}
+	if prompt == "" && c.Workspace.Headless {
+		return event.Result{}, c.Usage("this run takes no next message, so the loop needs its prompt")
+	}
 	err := c.Session.Ready()
 	if err == nil {
 		err = c.Session.StartLoop(prompt, every, caps)
@@ -198,7 +201,8 @@ func parseLoop(args string) (prompt string, every session.Seconds, caps session.
 			return "", 0, caps, fmt.Sprintf("%s cannot be %q: a count is at least 1, and a duration looks like 30s, 5m or 2h", flag, value)
 		}
 	}
-	if first, _ := cutWord(prompt); isQuantity(first) {
+	// After a flag, the user knows of them, and "3 things to check" is a prompt.
+	if first, rest := cutWord(prompt); isQuantity(first) && (rest == "" || prompt == args) {
 		problem = "a bare number or duration needs its flag"
 	}
 	for word := range strings.FieldsSeq(prompt) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -208,6 +209,10 @@ func Fork[R any](parent, dir string, segment Segment[R]) error {
 	}
 	if err != nil {
 		return errors.Join(unwritable(err), os.RemoveAll(dir))
+	}
+	// Until it is used, a fork lists behind its parent, which stays the one to continue.
+	if info, err := os.Stat(currentPath(parent)); err == nil {
+		_ = os.Chtimes(currentPath(dir), time.Time{}, info.ModTime().Add(-time.Millisecond))
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ type link struct {
 func newLink(e endpoint, k *key) (*link, error) {
 	base, err := url.Parse(e.BaseURL)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.RawQuery != "" {
-		return nil, event.Errorf(event.CodeSettings, "%s must be a URL with no query, such as http://127.0.0.1:8080/v1", e.urlSource)
+		return nil, event.Errorf(event.CodeSettings, "%s must be an http:// or https:// URL with no query, such as http://127.0.0.1:8080/v1", e.urlSource)
 	}
 	roots, err := e.roots()
 	if err != nil {

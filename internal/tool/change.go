@@ -187,10 +187,3 @@ func (f *Files) newErrors(ctx context.Context, t target, before []event.Diagnost
 	}
 	return "\nNew errors in the editor:\n" + listing(lines[:min(len(lines), maxErrors)], len(lines), "errors", "fix these first")
 }
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

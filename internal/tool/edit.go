@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/files"
 	"github.com/radian-lsp/radian-lsp/internal/review"
 )
@@ -74,7 +75,7 @@ func replace(text, old, with string, all bool) (rewrite, error) {
 	case all && len(text)+count*(len(with)-len(old)) > files.MaxFile:
 		return rewrite{}, errTooLarge
 	case all:
-		return done(strings.ReplaceAll(text, old, with), " in "+counted(count, "place"))
+		return done(strings.ReplaceAll(text, old, with), " in "+event.Counted(count, "place"))
 	}
 	if places := offsets(text, old, maxPlaces); len(places) > 1 {
 		return rewrite{}, ambiguous(text, places, "old_string", "add lines around it, or set replace_all")

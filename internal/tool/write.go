@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/files"
 	"github.com/radian-lsp/radian-lsp/internal/review"
 )
@@ -44,7 +45,7 @@ func (f *Files) prepareWrite(ctx context.Context, call *Call) (*Action, error) {
 			summary = "Created %s (%s)."
 		}
 		return rewrite{text: *input.Content, whole: true, summary: func(name string) string {
-			return fmt.Sprintf(summary, name, counted(len(files.Lines(*input.Content)), "line"))
+			return fmt.Sprintf(summary, name, event.Counted(len(files.Lines(*input.Content)), "line"))
 		}}, nil
 	})
 }

@@ -192,6 +192,9 @@ func (f *Folder) Sessions(words []string, limit int) (found []Summary, more bool
 	found = []Summary{}
 	for _, listing := range listings {
 		header, problem := journal.ReadHeader(listing.Dir)
+		if header.Title == "" && problem == nil {
+			header.Title = session.Title(listing.Dir)
+		}
 		title := strings.ToLower(header.Title)
 		missing := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.Contains(title, strings.ToLower(word)) })
 		if len(missing) > 0 {

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -18,4 +19,12 @@ func Inert(text string) string {
 		}
 		return unicode.ReplacementChar
 	}, text)
+}
+
+// Counted writes a number with its noun: "1 turn", "2 turns".
+func Counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }
