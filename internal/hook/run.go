@@ -51,7 +51,8 @@ func (r *Runner) run(ctx context.Context, entry Entry, in input) (outcome, error
 		return outcome{}, err
 	case code == exitBlock:
 		return outcome{block: cmp.Or(stderr.text(), stdout.text(), "it gave no reason")}, nil
-	case code >= exitCannotRun:
+	case code >= exitCannotRun || code != 0 && r.Confine != nil:
+		// A guard may have failed only because the sandbox hides its script.
 		return outcome{}, fmt.Errorf("exit status %d: %s", code, stderr.text())
 	case code != 0:
 		r.Notice(fmt.Sprintf("Ignored %s, which exited with status %d. %s", entry, code, stderr.text()))
@@ -78,9 +79,18 @@ func (r *Runner) execute(ctx context.Context, entry Entry, in input, stdout, std
 	for _, name := range folderVariables {
 		cmd.Env = append(cmd.Env, name+"="+r.Dir)
 	}
+	var policy *sandbox.Policy
+	if r.Confine != nil {
+		var temp string
+		if policy, temp, err = r.Confine(); err != nil {
+			return 0, err
+		}
+		// It is not the hook's HOME, or commands could leave start-up files there for a guard to run.
+		cmd.Env = append(cmd.Env, "TMPDIR="+temp)
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, entry.Timeout, fmt.Errorf("it timed out after %s", entry.Timeout))
 	defer cancel()
-	process, err := sandbox.Start(ctx, cmd, nil)
+	process, err := sandbox.Start(ctx, cmd, policy)
 	if err != nil {
 		return 0, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 	"github.com/radian-lsp/radian-lsp/internal/tool"
 )
 
@@ -18,6 +19,8 @@ type Runner struct {
 	Dir, Session, Transcript string
 	// Environ is a hook's environment. It must lack the keys of model providers.
 	Environ func() []string
+	// Confine, if set, gives the sandbox that each hook runs in, and the folder that it may write.
+	Confine func() (policy *sandbox.Policy, temp string, err error)
 	// Notice tells the user, and Halt ends the running turn.
 	Notice func(text string)
 	Halt   func()

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/guidance"
 	"github.com/radian-lsp/radian-lsp/internal/hook"
 	"github.com/radian-lsp/radian-lsp/internal/mcp"
+	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 	"github.com/radian-lsp/radian-lsp/internal/tool"
 	"github.com/radian-lsp/radian-lsp/session"
 )
@@ -67,7 +69,7 @@ func (a *Agent) loadExtensions(force bool) {
 	hooks := hook.Load(trustedDir, c.Hooks)
 	if f.Workspace.Room {
 		// Both act in the user's name, outside the sandbox, and a room's members are
-		// not the user. Guards stay, since leaving one out would allow more.
+		// not the user. Guards stay, in the sandbox, since leaving one out would allow more.
 		trustedDir, servers = "", nil
 		hooks = slices.DeleteFunc(hooks, func(entry hook.Entry) bool { return entry.Event != hook.PreToolUse })
 	}
@@ -115,8 +117,14 @@ func (a *Agent) hooked(t tool.Tool, guard func(tool.Tool) tool.Tool) tool.Tool {
 	if t.Name == mcp.CallTool {
 		return t
 	}
+	if t.Name == "shell" && a.Folder.Workspace.Room && !sandbox.Probe().Confines() {
+		t.Prepare = func(context.Context, *tool.Call) (*tool.Action, error) { return nil, errNoSandbox }
+	}
 	return guard(a.hooks().Wrap(t))
 }
+
+// Even a command that only reads may follow a link out of the folder.
+var errNoSandbox = errors.New("refused: this system has no sandbox, so no command runs for a room; use the other tools")
 
 func (a *Agent) endExtensions() {
 	var both sync.WaitGroup

@@ -27,11 +27,16 @@ type opening struct {
 }
 
 func (a *Agent) newRunner(entries []hook.Entry) *hook.Runner {
-	return &hook.Runner{
+	runner := &hook.Runner{
 		Entries: entries, Dir: a.Folder.Path, Session: a.ID(), Transcript: filepath.Join(a.Dir(), "current.jsonl"),
 		Environ: a.Folder.environ, Notice: a.Notice, Watch: a.watchRewrites,
 		Halt: func() { a.Cancel(session.Turn, "") },
 	}
+	if a.Folder.Workspace.Room {
+		// Members can have the agent rewrite a guard's script, which must gain them nothing.
+		runner.Confine = a.gate.ReadOnlySandbox
+	}
+	return runner
 }
 
 func (a *Agent) hooks() *hook.Runner {

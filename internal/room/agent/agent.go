@@ -143,6 +143,9 @@ func (a *Agent) Sit(seat Seat) error {
 	if err := opened.Ready(); err != nil {
 		seat.Tell(err.Error())
 	}
+	if !sandbox.Probe().Confines() {
+		seat.Tell("This system has no sandbox, so the agent runs no command or hook here.")
+	}
 	return a.save()
 }
 
