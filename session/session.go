@@ -15,6 +15,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -73,8 +74,10 @@ type Session struct {
 	driver     driver
 }
 
-// NewID returns an id for a new session.
-func NewID() string { return "s_" + strings.ToLower(rand.Text()[:10]) }
+// NewID returns an id for a new session. Later ones sort after earlier ones.
+func NewID() string {
+	return "s_" + strconv.FormatInt(time.Now().UnixMilli(), 36) + strings.ToLower(rand.Text()[:5])
+}
 
 // New returns an empty session. Nothing is written until it gets a message.
 // It takes no operation until [Session.Start] has given it a host.

@@ -2,7 +2,6 @@ package acp
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -23,9 +22,6 @@ type question struct {
 // typeInstead is the id of the option that leads to a typed answer.
 const typeInstead = "radian/type"
 
-// open reports whether it is the model's, which takes any text for an answer.
-func (q *question) open() bool { return q.Kind == event.Question && q.Item != "" }
-
 // ask puts a question in the best form that the client has.
 func (t *thread) ask(session string, ask event.Ask) {
 	id := key(session, ask.ID)
@@ -41,7 +37,7 @@ func (t *thread) ask(session string, ask event.Ask) {
 		t.view.item(id, event.Item{Kind: event.KindTool, Status: event.Running, Title: ask.Prompt})
 	}
 	switch forms := t.server.can.Load().Elicitation; {
-	case q.open() && forms != nil && forms.Form != nil:
+	case q.FromModel() && forms != nil && forms.Form != nil:
 		go t.elicit(ctx, q)
 	case len(q.Options) == 0 || q.Multiple:
 		t.askInChat(q)
@@ -82,12 +78,12 @@ func (t *thread) permission(q *question) sdk.RequestPermissionRequest {
 		ToolCallId: sdk.ToolCallId(q.call), Title: sdk.PatchSet(call.Title), Kind: sdk.PatchSet(kindOf(call)),
 		Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(append(content(call), markdown(said))),
 	}}
-	if q.open() {
+	if q.FromModel() {
 		r.Options = []sdk.PermissionOption{{OptionId: typeInstead, Name: "Type an answer", Kind: sdk.PermissionOptionKindRejectOnce}}
 	}
 	for i, option := range q.Options {
 		kind := sdk.PermissionOptionKindAllowOnce
-		if i == 0 && !q.open() {
+		if i == 0 && !q.FromModel() {
 			kind = sdk.PermissionOptionKindRejectOnce
 		} else if option.ID == event.Always {
 			kind = sdk.PermissionOptionKindAllowAlways
@@ -111,7 +107,7 @@ func (t *thread) permit(ctx context.Context, q *question, request sdk.RequestPer
 	case picked == nil:
 		// The client has cancelled the prompt. Declining would let the turn go on until we heard of that.
 		t.cancel()
-	case picked.OptionId == typeInstead && q.open():
+	case picked.OptionId == typeInstead && q.FromModel():
 		t.do(func() {
 			if ctx.Err() == nil {
 				t.askInChat(q)
@@ -125,8 +121,8 @@ func (t *thread) permit(ctx context.Context, q *question, request sdk.RequestPer
 // askInChat ends the prompt while its turn waits, so that the user can type.
 func (t *thread) askInChat(q *question) {
 	text, how := verbatim(q.Prompt)+"\n", "Your next message is the answer"
-	for i, option := range q.Options {
-		text += fmt.Sprintf("\n%d. %s", i+1, verbatim(strings.Join(strings.Fields(label(option)), " ")))
+	for _, line := range q.Numbered() {
+		text += "\n" + verbatim(line)
 	}
 	if q.Multiple && len(q.Options) > 0 {
 		how += ", such as 1,2"

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -36,7 +37,8 @@ func List(root string) ([]Listing, error) {
 			listings = append(listings, Listing{dir, info.ModTime()})
 		}
 	}
-	slices.SortFunc(listings, func(a, b Listing) int { return b.Modified.Compare(a.Modified) })
+	// A file's time is coarse, so names settle a tie.
+	slices.SortFunc(listings, func(a, b Listing) int { return cmp.Or(b.Modified.Compare(a.Modified), cmp.Compare(b.Dir, a.Dir)) })
 	return listings, nil
 }
 

@@ -34,11 +34,11 @@ func TestProjectFileAsOtherAgentsWriteIt(t *testing.T) {
 		"greedy": {"url": "https://mcp.example", "headers": {"A": "${PROVIDER_KEY:-}"}}
 	}}`, servers{"mine": {Command: "ours"}})
 	for name, want := range map[string]string{
-		"claude": "/opt/x [--port 80 $HOME d] map[DEBUG:true]", "qwen": "https://mcp.example//opt map[] {  0} false 0 30}", "code": "[/work /opt] map[]   map[] {  0} true",
+		"claude": "/opt/x [--port 80 $HOME d] map[DEBUG:true]", "qwen": "https://mcp.example//opt map[] {  0} false 0 30}", "code": "[/project /opt] map[]   map[] {  0} true",
 		"mine": "ours", "wrong": "the value at /command has the wrong type", "both": "either a command or a url", "socket": `"ws" is not supported`,
 		"greedy": "${PROVIDER_KEY} holds a model provider's key", "bare": "map[A:/opt B:$ecret C:pa$BIN D:$PROVIDER_KEY]   map[E:Bearer /opt]",
 	} {
-		e, err := specs[name].resolve(Options{Dir: "/work", Environ: func() []string { return []string{"BIN=/opt"} }})
+		e, err := specs[name].resolve(Options{Dir: "/project", Environ: func() []string { return []string{"BIN=/opt"} }})
 		got := fmt.Sprint(e.MCPServer, err)
 		if holds(t, got, want); strings.Contains(got, "sk-of") {
 			t.Errorf("%s was given the key", name)
