@@ -148,3 +148,21 @@ func TestTheCapsOnMembersAndStreams(t *testing.T) {
 	hangUp()
 	e2e.Eventually(t, "room for a stream", func() bool { return another() == http.StatusConflict })
 }
+
+func TestMessagesThatWaitedAtAStopAreNamedOnce(t *testing.T) {
+	w := newWorld(t)
+	w.Model.Add(reply{Say: "cut off", Hold: "never"})
+	r, ada := withAda(w)
+	ada.Say("a long task")
+	<-w.Model.Held("never")
+	r.Join(r.Agent, "bot").Say("@radian queued")
+	ada.Say("a steer", "/usage")
+	ada.Await("Lifetime usage")
+	for range 2 {
+		ada.Room.Stop()
+		ada.Room = w.Host()
+		ada.Say("/usage")
+		ada.Await("Lifetime usage")
+	}
+	equal(t, "notices", strings.Count(ada.String(), "send them again:\nbot (another agent): @radian queued\n\nada: a steer"), 1)
+}

@@ -215,7 +215,7 @@ func (a *Agent) Run(ctx context.Context) error {
 		})
 	})
 	group.Go(func() error {
-		err := a.ownUp(ctx)
+		err := a.catchUp(ctx)
 		for err == nil {
 			err = a.step(ctx, incoming)
 		}
@@ -232,6 +232,19 @@ func (a *Agent) Run(ctx context.Context) error {
 
 // farewell is how long an agent that is stopping tries to reach its room.
 const farewell = 2 * time.Second
+
+// catchUp tells the room what the last run left undone. The session keeps the
+// messages that never reached the model as its draft.
+func (a *Agent) catchUp(ctx context.Context) error {
+	if err := a.ownUp(ctx); err != nil {
+		return err
+	}
+	opened, err := a.session.Open(a.client.Feed)
+	if err != nil || opened.Draft == "" {
+		return err
+	}
+	return a.post(ctx, room.Notice, a.say(notRead, opened.Draft))
+}
 
 // ownUp tells the room of a turn that was cut off, so that nobody waits for it.
 func (a *Agent) ownUp(ctx context.Context) error {

@@ -38,9 +38,12 @@ func (a *Agent) show(ctx context.Context, events []event.Event) (err error) {
 		case a.asked != nil && e.Withdrawn == a.asked.ID:
 			a.asked, err = nil, a.post(ctx, room.Closed, a.say(timedOut))
 		case e.Returned != nil:
-			err = a.post(ctx, room.Notice, a.say(notRead, e.Returned.Text))
+			if err = a.post(ctx, room.Notice, a.say(notRead, e.Returned.Text)); err == nil {
+				err = a.session.SetDraft("") // or the next run would name them again
+			}
 		}
 		if err != nil {
+			a.Membership.Working = true // the turn may be over, but the room has not seen its end
 			return err
 		}
 	}
