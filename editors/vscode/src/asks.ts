@@ -28,9 +28,9 @@ export class Asks {
     });
   }
 
-  answer(id: string, answer: wire.Answer | null): void {
+  answer(session: string, id: string, answer: wire.Answer | null): void {
     for (const entry of this.waiting) {
-      if (entry.ask.id === id && entry.ask.session === this.sessions.shown?.session) entry.resolve(answer);
+      if (entry.ask.id === id && entry.ask.session === session) entry.resolve(answer);
     }
   }
 

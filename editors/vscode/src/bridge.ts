@@ -32,7 +32,7 @@ export type Update =
   | { type: "delta"; delta: wire.Delta }
   | { type: "btw"; btw: wire.Btw }
   | { type: "tabs"; tabs: Tab[]; shown: string; manyFolders: boolean }
-  | { type: "asks"; asks: wire.Ask[] }
+  | { type: "asks"; asks: wire.AskParams[] }
   | { type: "notice"; text: string; failed?: boolean; context?: wire.Context; files?: ChangedFile[] }
   | { type: "pending"; files: ChangedFile[] }
   | { type: "compose"; text: string }
@@ -50,7 +50,7 @@ export interface Host {
   complete(text: string): Promise<wire.Completion>;
   history(cursor: string): Promise<wire.History>;
   draft(session: string, text: string): void;
-  answer(ask: string, answer: wire.Answer | null): void;
+  answer(session: string, ask: string, answer: wire.Answer | null): void;
   show(session: string): Promise<void>;
   close(session: string, state: wire.State): Promise<void>;
   chooseFolder(): Promise<void>;

@@ -6,6 +6,7 @@ import type { Server } from "./server";
 
 /** No API says when the other servers have caught up with an edit, so we wait for quiet. */
 const diagnosticsWait = { firstMs: 1200, quietMs: 200, mostMs: 2500 };
+const reloadWaitMs = 3000;
 
 export function serveDocuments(server: Server): vscode.Disposable {
   /** When each document last changed, until that change has been waited for. */
@@ -27,12 +28,36 @@ export function serveDocuments(server: Server): vscode.Disposable {
   return vscode.workspace.onDidChangeTextDocument(({ document }) => changedAt.set(document, Date.now()));
 }
 
-/** A formatter would change text that the model has read. Only the active editor can be saved without one. */
+/** A formatter would change text that the model has read, and lines that it never touched. */
 async function save(document: vscode.TextDocument): Promise<void> {
-  const active = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  const isActive = active instanceof vscode.TabInputText && active.uri.toString() === document.uri.toString();
-  if (isActive) await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
-  else await document.save();
+  if (isActive(document)) return vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
+  const text = document.getText();
+  await document.save();
+  // If the user has come to the file meanwhile, the difference may be their typing.
+  if (document.getText() === text || document.isDirty || isActive(document)) return;
+  // Only the active editor can skip formatters. Any other follows the disk, so the text is put back there.
+  const bytes = await vscode.workspace.encode(text, { encoding: document.encoding });
+  await Promise.all([reloaded(document), vscode.workspace.fs.writeFile(document.uri, bytes)]);
+}
+
+function reloaded(document: vscode.TextDocument): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      clearTimeout(limit);
+      listener.dispose();
+      resolve();
+    };
+    const limit = setTimeout(finish, reloadWaitMs);
+    const listener = vscode.workspace.onDidChangeTextDocument((change) => {
+      if (change.document === document && change.contentChanges.length > 0) finish();
+    });
+  });
+}
+
+function isActive(document: vscode.TextDocument): boolean {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  if (input instanceof vscode.TabInputText) return input.uri.toString() === document.uri.toString();
+  return input instanceof vscode.TabInputTextDiff && input.modified.toString() === document.uri.toString();
 }
 
 /** Compares paths, because two spellings of a URI can name one file (L01). */

@@ -108,5 +108,6 @@ async function fix(chat: Chat, named: unknown): Promise<void> {
   const span = problems.map(({ range }) => range).reduce((all, range) => all.union(range));
   const list = problems.map(({ range, message }) => `Line ${range.start.line + 1}: ${message}`);
   const line = [`Fix this in ${vscode.workspace.asRelativePath(document.uri, false)}:`, ...list].join("\n");
-  await chat.act({ line }, { attachments: [chipOf(document, linesOf(span)).attachment] });
+  // A diagnostic quotes the file, and an @path in a line of the user's is attached without asking.
+  await chat.act({ line: line.replaceAll("@", "\\@") }, { attachments: [chipOf(document, linesOf(span)).attachment] });
 }

@@ -95,7 +95,7 @@ export class Pages {
   ) {
     this.views = {
       sessions: new PageView("sessions", "/sessions", chat),
-      memory: new PageView("memory", "/memory list", chat),
+      memory: new PageView("memory", "/memory list --all", chat),
       inspector: new PageView("inspector", "/panel", chat),
     };
   }

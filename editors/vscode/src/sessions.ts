@@ -45,7 +45,8 @@ export class Sessions {
       else this.setDraft(tab.session, [text, tab.draft].filter(Boolean).join("\n"));
     });
     this.listen("radian/state", (tab, { seq, state }) => {
-      if (seq > tab.seq) tab.state = state;
+      if (seq <= tab.seq) return;
+      tab.state = state;
       this.announce();
       if (state.stale) void this.reopen();
     });
@@ -91,8 +92,8 @@ export class Sessions {
   async reopen(): Promise<void> {
     await this.inTurn(async () => {
       await this.restore();
-      for (const session of this.held.keys()) {
-        if (session !== this.shownId) await this.subscribe({ session }).catch(() => this.held.delete(session));
+      for (const tab of [...this.held.values()]) {
+        if (tab !== this.shown) await this.subscribe({ session: tab.session }).catch(() => this.replace(tab));
       }
       this.announce();
     }).catch((error: unknown) => {
@@ -145,6 +146,15 @@ export class Sessions {
       if (codeOf(error) !== "not_found") this.draw({ type: "notice", text: messageOf(error), failed: true });
       return tab;
     }
+  }
+
+  /** A session with no message dies with its server, so its draft moves to a new one. */
+  private async replace({ session, state, draft }: Held): Promise<void> {
+    this.held.delete(session);
+    if (!draft) return;
+    const folder = vscode.Uri.file(state.folder).toString();
+    const tab = await this.subscribe({ folder, fresh: true }).catch(() => undefined);
+    if (tab) this.setDraft(tab.session, draft);
   }
 
   private open(target: wire.OpenParams, continues: boolean): Promise<Tab> {

@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { until } from "./rig/processes.mjs";
 
 export default (editor) => {
-  test("a killed server is started again, with the session and the draft", async () => {
-    const { input, model } = await editor.fresh();
+  test("a killed server is started again, with the sessions and their drafts", async () => {
+    const { chat, input, model, page } = await editor.fresh();
+    await input.fill("a first message, unsent");
+    await page.getByRole("button", { name: "New Session" }).click();
+    await chat.getByRole("navigation").waitFor();
     await editor.turn("before the crash", { say: "Still here." });
     await input.fill("a precious draft");
     await editor.restarting((pid) => process.kill(pid, "SIGKILL"));
@@ -14,6 +18,8 @@ export default (editor) => {
     assert.equal(await input.inputValue(), "a precious draft");
     await editor.turn("after the crash", { say: "Carrying on." });
     assert.match(await model.request("after the crash"), /before the crash/);
+    await chat.getByRole("button", { name: "Close before the crash" }).click();
+    await until(async () => (await input.inputValue()) === "a first message, unsent");
   });
 
   test("broken settings are named, and the message waits in the composer", async () => {
@@ -40,21 +46,24 @@ export default (editor) => {
     editor.settings({});
   });
 
-  test("a setting names another binary, which gets VS Code's proxy; a wrong one is explained", async () => {
+  test("a setting names another binary, which gets VS Code's proxy; a wrong one is explained; lost events come back", async () => {
     const { chat, model } = await editor.fresh();
     editor.settings({ "radian.serverPath": `${editor.root}/absent` });
     await chat.getByText(/Cannot start .*absent/).waitFor();
     await until(() => editor.servers().length === 0);
 
+    const lossy = `'${process.execPath}' '${fileURLToPath(new URL("rig/lossy.mjs", import.meta.url))}'`;
     const wrapper = editor.write(
       "../wrapper",
-      `#!/bin/sh\necho "$HTTPS_PROXY $NO_PROXY" > ${editor.root}/proxy\nexec ${editor.binary} "$@"\n`,
+      `#!/bin/sh\necho "$HTTPS_PROXY $NO_PROXY" > ${editor.root}/proxy\n${editor.binary} "$@" | ${lossy}\n`,
     );
     fs.chmodSync(wrapper, 0o755);
     const proxy = new URL(model.url).origin;
     editor.settings({ "radian.serverPath": wrapper });
     await until(() => editor.read("../proxy") === `${proxy} 127.0.0.1,localhost\n`);
     await editor.input.waitFor();
+    await editor.turn("say it", { say: "Lost on the way." });
+    await editor.sees("Lost on the way.");
     await editor.restarting(() => editor.settings({}));
   });
 

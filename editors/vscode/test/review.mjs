@@ -55,16 +55,25 @@ export default (editor) => {
     await editor.closeEditors();
   });
 
-  test("rewinding to a message takes back its files and the conversation", async () => {
-    const { chat, input } = await editor.fresh();
-    await editor.turn("a first message", { say: "A first answer." });
-    await rewrite(["rewound.txt"], "old\n", "new\n");
-    await chat.locator(".user").last().hover();
-    await chat.getByRole("button", { name: "Rewind to here" }).last().click();
-    await editor.pick("Files and conversation");
-    await holds("rewound.txt", "old\n");
-    await chat.getByRole("log").getByText("Rewritten.").waitFor({ state: "detached" });
-    await editor.sees("A first answer.");
-    await until(async () => (await input.inputValue()) === "rewrite 1");
-  });
+  for (const [choice, file, forgets] of [
+    ["Files and conversation", "old\n", true],
+    ["Conversation only", "new\n", true],
+    ["Files only", "old\n", false],
+  ]) {
+    test(`rewinding to a message: ${choice}`, async () => {
+      const { chat, input, model } = await editor.fresh();
+      await editor.turn("a first message", { say: "A first answer." });
+      await rewrite(["rewound.txt"], "old\n", "new\n");
+      await chat.locator(".user").last().hover();
+      await chat.getByRole("button", { name: "Rewind to here" }).last().click();
+      await editor.pick(choice);
+      if (forgets) await until(async () => (await input.inputValue()) === "rewrite 1");
+      await holds("rewound.txt", file);
+      await editor.turn(`after ${choice}`, { say: "Rewound." });
+      await editor.sees("A first answer.");
+      assert.equal(await chat.getByRole("log").getByText("Rewritten.").count(), forgets ? 0 : 1);
+      assert.equal((await model.request(`after ${choice}`)).includes("Rewritten."), !forgets);
+      assert.equal(editor.read("rewound.txt"), file);
+    });
+  }
 };

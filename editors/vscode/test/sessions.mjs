@@ -10,6 +10,8 @@ export default (editor) => {
     await model.script({ say: "Slowly", hold: "slow" });
     await editor.send("the slow one");
     await editor.sees("Slowly");
+    await editor.send("/context");
+    await chat.getByRole("figure", { name: "Context" }).waitFor();
     await input.fill("a slow draft");
     await page.getByRole("button", { name: "New Session" }).click();
     await chat.getByText("What shall we work on?").waitFor();
@@ -20,6 +22,7 @@ export default (editor) => {
     await editor.sees("Slowly");
     assert.equal(await input.inputValue(), "a slow draft");
     assert.doesNotMatch(await chat.getByRole("log").textContent(), /Quickly/);
+    await chat.getByRole("figure", { name: "Context" }).waitFor();
     await model.release("slow");
     await editor.idle();
     await chat.getByRole("button", { name: "Close the quick one" }).click();
@@ -30,6 +33,34 @@ export default (editor) => {
     await editor.sees("Quickly.");
     await editor.toggleView("Sessions");
     await chat.getByRole("button", { name: "Close the slow one" }).click();
+  });
+
+  test("each waiting session shows and answers its own card", async () => {
+    const { chat, model, page } = await editor.fresh();
+    const card = chat.getByRole("alertdialog");
+    const ask = async (name) => {
+      await model.script(calls("shell", { command: `touch ${name}.txt` }));
+      await editor.send(`make ${name}`);
+      await card.getByText(`${name}.txt`).waitFor();
+    };
+    const answer = async (name, button) => {
+      await chat.getByRole("button", { name: `waiting make ${name}` }).click();
+      await card.getByText(`${name}.txt`).waitFor();
+      await model.script({ say: `Done with ${name}.` });
+      await card.getByRole("button", { name: button }).click();
+      await editor.sees(`Done with ${name}.`);
+      await editor.idle();
+    };
+    await ask("left");
+    await page.getByRole("button", { name: "New Session" }).click();
+    await chat.getByText("What shall we work on?").waitFor();
+    await ask("right");
+    await answer("left", "Allow once");
+    await answer("right", "Deny");
+    assert.equal(editor.read("left.txt"), "");
+    assert.throws(() => editor.read("right.txt"));
+    await chat.getByRole("button", { name: "Close make left" }).click();
+    await chat.getByRole("navigation").waitFor({ state: "hidden" });
   });
 
   test("/sessions is a picker that lists and does not switch", async () => {

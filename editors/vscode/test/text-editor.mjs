@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { calls } from "./rig/model.mjs";
+import { until } from "./rig/processes.mjs";
 
 export default (editor) => {
   const line = (text) => editor.page.locator(".view-line", { hasText: text }).first();
@@ -61,13 +62,42 @@ export default (editor) => {
     await editor.sees("Line 3: Expected comma");
     assert.equal(editor.read("stock.json"), '{\n  "pears": 4,\n  "plums":\n}\n');
     assert.match((await model.requests()).at(-1), /Value expected/);
+    await editor.closeEditors();
+  });
 
+  test("the editor's menu fixes a problem, whose text attaches no file", async () => {
+    const { model, page } = await editor.fresh();
+    editor.write("diary", "for my eyes only\n");
+    editor.write("look.css", "@diary;\n");
+    await editor.open("look.css");
+    await page.locator(".squiggly-warning").waitFor();
     await model.script({ say: "Asked from the menu." });
-    await page.keyboard.press("F8");
-    await page.keyboard.press("Escape");
-    await editor.command("Radian: Fix This Problem");
+    await menu("diary", "Fix This Problem");
     await editor.sees("Asked from the menu.");
-    await editor.sees(/Line \d: Value expected/);
+    assert.doesNotMatch(await model.request("Unknown at rule"), /for my eyes only/);
+    await editor.closeEditors();
+  });
+
+  test("format-on-save leaves the agent's edits alone, in the active editor or another", async () => {
+    const { chat, page } = await editor.fresh();
+    const names = ["behind.json", "ahead.json"];
+    for (const name of names) {
+      editor.write(name, '\ufeff{"a":1,   "b":2}\r\n');
+      await editor.open(name);
+      // Keeps the tab open.
+      await page.keyboard.press("Control+k");
+      await page.keyboard.press("Enter");
+    }
+    const steps = names.flatMap((path) => [
+      calls("read", { path }),
+      calls("edit", { path, old_string: '"a":1', new_string: '"a":3' }),
+    ]);
+    await editor.turn("edit both", ...steps, { say: "Edited." });
+    for (const name of names) assert.equal(editor.read(name), '\ufeff{"a":3,   "b":2}\r\n');
+    await chat.getByText("2 files changed").waitFor();
+    await line('"b"').click();
+    await page.keyboard.press("Control+s");
+    await until(() => editor.read("ahead.json").includes('"b": 2'));
     await editor.closeEditors();
   });
 

@@ -4,7 +4,7 @@ import { calls } from "./rig/model.mjs";
 import { until } from "./rig/processes.mjs";
 
 export default (editor) => {
-  test("the memory view edits, confirms, archives and forgets", async () => {
+  test("the memory view edits, confirms, archives, restores and forgets", async () => {
     const { chat, input } = await editor.fresh();
     const records = () => JSON.parse(editor.cli("memory", "list", "--all", "--json"));
     const record = (text) => records().find(({ content }) => content.includes(text));
@@ -24,16 +24,26 @@ export default (editor) => {
     await act("Tabs, never", "Edit", async () => (await input.inputValue()).startsWith("/memory edit"));
     await editor.send((await input.inputValue()).replace("never", "seldom"));
     await act("Tabs, seldom", "Archive", () => record("seldom")?.status === "archived");
-    await editor.row("Tabs").waitFor({ state: "detached" });
+    await act("Tabs, seldom", "Restore", () => record("seldom").status !== "archived");
     await act("Tuesdays", "Forget", () => chat.getByRole("alertdialog").isVisible());
     await chat.getByRole("alertdialog").getByRole("button", { name: "Yes" }).click();
     await editor.row("Tuesdays").waitFor({ state: "detached" });
     assert.equal(record("Tuesdays"), undefined);
-
-    await editor.send("/memory manage");
-    await editor.page.locator('.monaco-editor[data-uri$=".md"]').waitFor();
-    await editor.closeEditors();
     await editor.toggleView("Memory");
+  });
+
+  test("a pop-up from the server quotes a link as text", async () => {
+    const { page } = await editor.fresh();
+    await editor.send("/memory manage");
+    await page.locator('.monaco-editor[data-uri$=".md"]').click();
+    await page.keyboard.press("Control+End");
+    await page.keyboard.insertText("\n## fact: [here](command:noop)\nText.\n".repeat(2));
+    await page.keyboard.press("Control+s");
+    const popUp = page.locator(".notification-list-item-message", { hasText: "here" });
+    assert.match(await popUp.textContent(), /\[here\] \(command:noop\)/);
+    assert.equal(await popUp.getByRole("link").count(), 0);
+    await editor.command("Notifications: Clear All Notifications");
+    await editor.closeEditors();
   });
 
   test("the inspector shows whatever pages the server has", async () => {

@@ -1,5 +1,5 @@
 // Approvals and questions, one card at a time. Arrows move, Enter chooses, Esc declines.
-import type { Answer, Ask, Option } from "../src/protocol";
+import type { Answer, Ask, AskParams, Option } from "../src/protocol";
 import { diffView, highlighted } from "./code";
 import type { Composer } from "./composer";
 import { button, fill, h, icon, ticked } from "./dom";
@@ -14,11 +14,13 @@ export class Cards {
 
   constructor(private readonly composer: Composer) {}
 
-  draw([ask]: Ask[]): void {
-    if (ask?.id === this.shown) return;
+  draw([ask]: AskParams[]): void {
+    // Each session numbers its own questions.
+    const key = ask && `${ask.session} ${ask.id}`;
+    if (key === this.shown) return;
     const hadFocus = document.hasFocus() && this.element.contains(document.activeElement);
     const atRest = document.hasFocus() && document.activeElement?.matches("body, .composer *, .welcome *");
-    this.shown = ask?.id;
+    this.shown = key;
     fill(this.element, ask && card(ask));
     // A card never takes the keyboard from the editor, or from a half-typed line.
     if (hadFocus || (this.composer.empty && atRest)) this.focus();
@@ -32,10 +34,10 @@ export class Cards {
   }
 }
 
-function card(ask: Ask): HTMLElement {
+function card(ask: AskParams): HTMLElement {
   const { kind, multiple } = ask;
   const [heading = ""] = ask.prompt.split("\n", 1);
-  const answer = (reply: Answer | null): unknown => call("answer", ask.id, reply);
+  const answer = (reply: Answer | null): unknown => call("answer", ask.session, ask.id, reply);
   const hint =
     kind === "approval"
       ? "Or deny, and say what to do instead"

@@ -132,14 +132,8 @@ export class Composer {
     const chips = /^\s*(!|\/(?!\/))/.test(text) ? this.chips.all : this.chips.take();
     this.focus();
     this.sent();
-    if (
-      await call(
-        "send",
-        text,
-        chips.map(({ attachment }) => attachment),
-      )
-    )
-      return;
+    const attachments = chips.map(({ attachment }) => attachment);
+    if (await call("send", text, attachments)) return;
     this.set(this.empty ? text : `${text}\n${this.input.value}`);
     this.chips.add(...chips);
   }

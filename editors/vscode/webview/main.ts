@@ -75,6 +75,7 @@ const handlers: Handlers = {
   btw: (update) => btw.draw(update.btw),
   tabs: ({ tabs: all, shown, manyFolders }) => {
     drawTabs(all, shown);
+    transcript.retain(all.map(({ session }) => session));
     for (const { session, state } of all) if (session === shown) setState(state, manyFolders);
   },
   asks: ({ asks }) => cards.draw(asks),

@@ -1,6 +1,6 @@
 // The list of items. Drawing a delta touches only its own item: items sit in
 // sheets, and the browser lays out and paints only the sheets in view.
-import type { Delta, History, Item } from "../src/protocol";
+import type { Delta, Item, Opened } from "../src/protocol";
 import { button, fill, h } from "./dom";
 import { call } from "./host";
 import { type View, viewFor } from "./items";
@@ -25,6 +25,10 @@ export class Transcript {
   private entries = new Map<string, Entry>();
   private readonly grown = new Set<Entry>();
   private cursor: string | undefined;
+  /** What is not part of a session, by the id of the item that it follows, or "" before the first. */
+  private notes = new Map<string, HTMLElement[]>();
+  private readonly notesBySession = new Map<string, typeof this.notes>();
+  private lastId = "";
 
   constructor(welcome: HTMLElement, working: HTMLElement) {
     this.element.append(h("div.column", {}, this.older, this.sheets, welcome, working));
@@ -38,13 +42,23 @@ export class Transcript {
     top.observe(this.older);
   }
 
-  reset({ items, older }: History): void {
+  reset({ session, items, older }: Opened): void {
     this.entries = new Map();
     this.grown.clear();
+    this.notes = this.notesBySession.get(session) ?? new Map<string, HTMLElement[]>();
+    this.notesBySession.set(session, this.notes);
+    this.lastId = "";
     fill(this.sheets);
+    if (!older) this.putNotes("", this.sheets);
     for (const item of items) this.put(item);
     this.setCursor(older);
     this.toEnd();
+  }
+
+  /** Forgets the notes of every other session. */
+  retain(sessions: string[]): void {
+    for (const session of this.notesBySession.keys())
+      if (!sessions.includes(session)) this.notesBySession.delete(session);
   }
 
   put(item: Item, sheets: ParentNode = this.sheets): void {
@@ -57,6 +71,8 @@ export class Transcript {
     this.entries.set(item.id, entry);
     const nest = this.entries.get(item.parent ?? "")?.view.nest;
     (nest ?? lastSheet(sheets)).append(entry.view.element);
+    if (sheets === this.sheets) this.lastId = item.id;
+    this.putNotes(item.id, sheets);
   }
 
   /** Deltas that arrive within one frame are drawn together. */
@@ -75,12 +91,17 @@ export class Transcript {
 
   /** Adds what is not part of the session, such as a command's output. */
   note(element: HTMLElement): void {
+    this.notes.set(this.lastId, [...(this.notes.get(this.lastId) ?? []), element]);
     lastSheet(this.sheets).append(element);
     this.toEnd();
   }
 
   toEnd(): void {
     this.element.scrollTop = 0;
+  }
+
+  private putNotes(after: string, sheets: ParentNode): void {
+    for (const note of this.notes.get(after) ?? []) lastSheet(sheets).append(note);
   }
 
   private setCursor(cursor: string | undefined): void {
@@ -96,6 +117,7 @@ export class Transcript {
     const page = await call("history", cursor).finally(() => (this.older.disabled = false));
     if (entries !== this.entries) return;
     const sheets = document.createDocumentFragment();
+    if (!page.older) this.putNotes("", sheets);
     for (const item of page.items) if (!entries.has(item.id)) this.put(item, sheets);
     this.sheets.prepend(sheets);
     this.setCursor(page.older);

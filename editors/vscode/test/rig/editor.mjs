@@ -14,6 +14,7 @@ export const missing = ["code-server", "chromium"].filter((name) => !which(name)
 
 const quietEditor = {
   "chat.disableAIFeatures": true,
+  "editor.formatOnSave": true,
   "editor.minimap.enabled": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
