@@ -49,7 +49,8 @@ const keys: [string, string][] = [
 let hasModel: boolean | undefined;
 
 async function logIn(): Promise<void> {
-  if ((await call("send", "/login")) && !hasModel) await call("send", "/model");
+  // A login only guesses at a model, so the user chooses one next.
+  if (await call("send", "/login")) await call("send", "/model");
 }
 
 export function drawWelcome(model: string): void {
