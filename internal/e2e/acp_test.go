@@ -127,7 +127,7 @@ func TestACPQuestionsWithoutForms(t *testing.T) {
 	)
 	acpHas(t, c.Prompt("ask me"), "Other?", "next message")
 	acpHas(t, <-asked, "blue: calm")
-	acpHas(t, c.Prompt("green"), "Many?\n\n1. red\n2. blue: calm")
+	acpHas(t, c.Prompt("green"), "Many?\n\n1. red\n2. blue — calm")
 	acpHas(t, c.Prompt("1,2"), "Name?")
 	acpHas(t, c.Prompt("/auto off"), "Auto is off")
 	acpHas(t, c.Prompt("Ada", Object{"type": "resource", "resource": Object{"uri": "note:1", "text": "Lovelace"}}), "Thanks.")
