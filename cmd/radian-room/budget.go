@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
-	"github.com/radian-lsp/radian-lsp/internal/cli"
+	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/room/agent"
 	"github.com/radian-lsp/radian-lsp/internal/workspace"
 )
@@ -72,7 +72,7 @@ func printBudgets(home string, ids ...string) (err error) {
 		if b.Cap > 0 {
 			limit = strconv.Itoa(b.Cap)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t$%.2f\t%s\n", id, cli.Inert(b.Name), b.Tokens(), limit, b.Spent().Cost, cli.Inert(b.Folder))
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t$%.2f\t%s\n", id, event.Inert(b.Name), b.Tokens(), limit, b.Spent().Cost, event.Inert(b.Folder))
 	}
 	return errors.Join(err, table.Flush())
 }

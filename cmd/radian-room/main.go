@@ -88,4 +88,4 @@ func usageError(format string, args ...any) error {
 }
 
 // tell speaks to whoever started the process.
-func tell(text string) { fmt.Fprintln(os.Stderr, cli.Inert(text)) }
+func tell(text string) { fmt.Fprintln(os.Stderr, event.Inert(text)) }

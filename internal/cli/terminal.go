@@ -75,6 +75,3 @@ func readLine(hidden bool) string {
 	line, _ := typedLines().ReadString('\n')
 	return line
 }
-
-// Inert is [event.Inert].
-func Inert(text string) string { return event.Inert(text) }

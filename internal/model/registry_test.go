@@ -102,7 +102,7 @@ func TestBadNamesAndSettings(t *testing.T) {
 	}}
 	for name, want := range map[string]string{
 		"gpt-5": "provider/model", "openai/": "provider/model", "nobody/m": `no provider "nobody"`, "openai/gpt-5": "set OPENAI_API_KEY, or run `radian-lsp login openai`",
-		"nourl/m": "providers.nourl.baseUrl", "badurl/m": "must be a URL", "unset/m": "set UNSET_KEY", "lines/m": "line break",
+		"nourl/m": "providers.nourl.baseUrl", "badurl/m": "https:// URL", "unset/m": "set UNSET_KEY", "lines/m": "line break",
 		"minus/m": "negative", "failing/m": "apiKeyCommand in config.toml failed: exit status 3 locked", "azure/gpt-5": "AZURE_OPENAI_ENDPOINT",
 	} {
 		_, err := NewRegistry(filepath.Join(t.TempDir(), "not yet made")).Open(t.Context(), s, name)

@@ -61,6 +61,10 @@ func (c callCase) read(line string, confined bool) reading {
 		if command[0].Text == "git" && !confined && (len(r.dirs) > 1 || !c.env.Trusted(c.env.Dir)) {
 			reads = false
 		}
+		// Given directories, diff follows the links in them, which no word of the line names.
+		if command[0].Text == "diff" && !confined {
+			reads = false
+		}
 		if !reads {
 			r.acting, r.builds = append(r.acting, command), append(r.builds, builds)
 		}

@@ -169,7 +169,7 @@ func TestGateWithNoSandbox(t *testing.T) {
 	r.gate.support = func() sandbox.Support { return sandbox.Support{} }
 	r.mode.Auto, r.safety.Allow = true, r.rules("shell(make)")
 	r.commands("runs", "ls\ngit status")
-	r.commands("asks", "go test ./...\nmake\ncat ~/.ssh/id\ncd sub; git status")
+	r.commands("asks", "go test ./...\nmake\ncat ~/.ssh/id\ncd sub; git status\ndiff . sub")
 	r.want(r.sh("touch x"), "no sandbox", "--access full")
 	r.reply = event.Allow
 	r.want(r.sh("touch x; ls"), "main.go\nsub\nx")
