@@ -2,6 +2,8 @@ package bench
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -84,13 +86,19 @@ func converse(b *testing.B, w *e2e.World, messages int) string {
 	return e.Session
 }
 
+// The cost follows the open segment, and not the session. At 800 messages that is
+// about to be compacted, and so as full as it gets.
 func BenchmarkResume(b *testing.B) {
-	for _, messages := range []int{1000, 100_000} {
+	for _, messages := range []int{800, 1000, 100_000} {
 		b.Run(strconv.Itoa(messages), func(b *testing.B) {
 			w := e2e.NewWorld(b)
 			w.Model.Fast()
 			w.Model.Add(scripted.Reply{Say: strings.Repeat("Some_words_of_an_answer._", 24), Repeat: true})
 			id := converse(b, w, messages)
+			journals, _ := filepath.Glob(w.State("sessions", "*", id, "current.jsonl"))
+			if info, err := os.Stat(journals[0]); err == nil {
+				b.ReportMetric(float64(info.Size()>>10), "segment-KiB")
+			}
 			var peak float64
 			report(b, "start-and-open", median(11, func() {
 				e := w.Start(e2e.EditorOptions{})
