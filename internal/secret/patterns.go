@@ -2,6 +2,7 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -12,8 +13,11 @@ import (
 // guess from shapes, for text that leaves a session; keys that we hold are the
 // Mask's job.
 func Redact(text string) string {
+	lower := strings.ToLower(text)
 	for _, s := range shapes() {
-		text = s.redact(text)
+		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			text = s.redact(text)
+		}
 	}
 	return text
 }
@@ -29,6 +33,9 @@ func Found(text string) bool {
 type shape struct {
 	pattern *regexp.Regexp
 	likely  func(value string) bool // nil where the pattern alone is proof
+	// Every match holds one of the hints, in lower case. Looking for those is far
+	// quicker than the pattern.
+	hints []string
 }
 
 // Keys whose issuers mark them with a prefix.
@@ -50,6 +57,12 @@ var issued = []string{
 	`hooks\.slack\.com/services/T\w+/B\w+/[A-Za-z0-9]+`, // Slack webhook
 }
 
+var (
+	issuedHints = strings.Fields(`akia asia ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- aiza ya29. xox k_live_ k_test_
+		npm_ hf_ gsk_ xai- pypi- sg. age-secret- eyj hooks.slack.com`)
+	nameHints = []string{"pass", "secret", "token", "key"}
+)
+
 const (
 	secretName = `(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret)[_ -]?key)`
 	// A quote may be escaped, as it is in the JSON of a tool call.
@@ -61,15 +74,15 @@ var shapes = sync.OnceValue(func() []shape {
 	return []shape{
 		// A block that was cut off before its END line is hidden as far as it goes.
 		{pattern: regexp.MustCompile(`(-----BEGIN[A-Z ]* PRIVATE KEY[A-Z ]*-----` +
-			`(?:(?s:.*?)-----END[A-Z ]* PRIVATE KEY[A-Z ]*-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+))`)},
-		{pattern: regexp.MustCompile(`\b(` + strings.Join(issued, "|") + `)`)},
-		{regexp.MustCompile(`\b(sk-[\w-]{20,})`), generated}, // OpenAI, Anthropic and many more
-		{regexp.MustCompile(`://[^\s/:@]*:([^\s/@]+)@`), literal},
-		{regexp.MustCompile(`(?i)\b(?:bearer|authorization["']?:\s*["']?(?:basic|token))\s+([\w.~+/-]{12,}=*)`), generated},
-		{regexp.MustCompile(`(?i)` + secretName + `\\?["']?[ \t]*(?::=|=>|[:=]| is )[ \t]*(?:` + quotedValue + `)`), quoted},
-		{regexp.MustCompile(`(?i)` + secretName + `\\?["']?[ \t]*(?:[:=]| is )[ \t]*` + bareValue), bare},
+			`(?:(?s:.*?)-----END[A-Z ]* PRIVATE KEY[A-Z ]*-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+))`), hints: []string{"-----begin"}},
+		{pattern: regexp.MustCompile(`\b(` + strings.Join(issued, "|") + `)`), hints: issuedHints},
+		{regexp.MustCompile(`\b(sk-[\w-]{20,})`), generated, []string{"sk-"}}, // OpenAI, Anthropic and many more
+		{regexp.MustCompile(`://[^\s/:@]*:([^\s/@]+)@`), literal, []string{"://"}},
+		{regexp.MustCompile(`(?i)\b(?:bearer|authorization["']?:\s*["']?(?:basic|token))\s+([\w.~+/-]{12,}=*)`), generated, []string{"bearer", "authorization"}},
+		{regexp.MustCompile(`(?i)` + secretName + `\\?["']?[ \t]*(?::=|=>|[:=]| is )[ \t]*(?:` + quotedValue + `)`), quoted, nameHints},
+		{regexp.MustCompile(`(?i)` + secretName + `\\?["']?[ \t]*(?:[:=]| is )[ \t]*` + bareValue), bare, nameHints},
 		// In an environment variable or a flag, even a plain word is the secret itself.
-		{regexp.MustCompile(`(?:PASSWORD|PASSWD|SECRET|TOKEN|API_KEY|--password)=` + bareValue), literal},
+		{regexp.MustCompile(`(?:PASSWORD|PASSWD|SECRET|TOKEN|API_KEY|--password)=` + bareValue), literal, nameHints},
 	}
 })
 

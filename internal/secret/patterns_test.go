@@ -1,8 +1,11 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 // Samples are put together here so that secret scanners pass over this file.
@@ -65,6 +68,19 @@ func FuzzRedact(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		if got := Redact(text); got != text && !strings.Contains(got, Placeholder) {
 			t.Errorf("Redact(%q) = %q lost text without saying so", text, got)
+		}
+	})
+}
+
+func TestHintsMissNoMatch(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		for _, s := range shapes() {
+			match := rapid.StringMatching(strings.ReplaceAll(s.pattern.String(), `\b`, "")).Draw(t, "match")
+			// Only a pattern that ignores case takes the long s for an s.
+			lower := strings.ReplaceAll(strings.ToLower(match), "ſ", "s")
+			if !slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+				t.Fatalf("no hint is in %q", match)
+			}
 		}
 	})
 }
