@@ -20,6 +20,8 @@ class PageView implements vscode.TreeDataProvider<Node> {
   readonly onDidChangeTreeData = this.changed.event;
   /** A page that a line of the user's returned. It is shown in place of the view's own. */
   private given: wire.Page | undefined;
+  /** The tab that a line last asked for, and how many have. */
+  private asked: { line: string | undefined; times: number } = { line: undefined, times: 0 };
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -46,9 +48,9 @@ class PageView implements vscode.TreeDataProvider<Node> {
   async show(page: wire.Page): Promise<void> {
     const tab = page.tabs?.find(({ label }) => [page.name, page.title.toLowerCase()].includes(label.toLowerCase()));
     this.given = tab ? undefined : page;
+    this.asked = { line: tab?.line, times: this.asked.times + 1 };
     this.changed.fire(undefined);
     await vscode.commands.executeCommand(`radian.view.${this.name}.focus`, { preserveFocus: true });
-    if (tab) await this.view.reveal({ tab }, { expand: true });
   }
 
   async getChildren(node?: Node): Promise<Node[]> {
@@ -65,14 +67,12 @@ class PageView implements vscode.TreeDataProvider<Node> {
     }
   }
 
-  getParent(): undefined {
-    return undefined;
-  }
-
   getTreeItem(node: Node): vscode.TreeItem {
     if ("tab" in node) {
-      const item = new vscode.TreeItem(node.tab.label, vscode.TreeItemCollapsibleState.Collapsed);
-      item.id = node.tab.line;
+      // A new id makes VS Code take this state. Revealing the tab instead fails if a refresh is under way.
+      const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+      const item = new vscode.TreeItem(node.tab.label, node.tab.line === this.asked.line ? Expanded : Collapsed);
+      item.id = `${node.tab.line} ${String(this.asked.times)}`;
       return item;
     }
     const { label, detail, current, actions = [] } = node.row;
