@@ -8,6 +8,8 @@ import type { Sessions } from "./sessions";
 
 interface Waiting {
   ask: wire.AskParams;
+  /** True once the user has been called to it. */
+  called: boolean;
   resolve(answer: wire.Answer | null): void;
 }
 
@@ -26,6 +28,10 @@ export class Asks {
     sessions.onChange(() => {
       this.draw();
     });
+    // VS Code says late that the chat is hidden, so a question can seem to arrive in sight.
+    panel.onVisibility(() => {
+      this.callIfUnseen();
+    });
   }
 
   answer(session: string, id: string, answer: wire.Answer | null): void {
@@ -43,6 +49,7 @@ export class Asks {
     return new Promise((reply) => {
       const entry: Waiting = {
         ask,
+        called: [...this.waiting].some((other) => other.ask.id === ask.id && other.ask.session === ask.session),
         resolve: (answer) => {
           this.waiting.delete(entry);
           this.draw();
@@ -52,11 +59,18 @@ export class Asks {
       token.onCancellationRequested(() => {
         entry.resolve(null);
       });
-      const repeated = [...this.waiting].some((other) => other.ask.id === ask.id && other.ask.session === ask.session);
       this.waiting.add(entry);
       this.draw();
-      if (!repeated && !(this.panel.visible && ask.session === this.sessions.shown?.session)) void this.call(ask);
+      this.callIfUnseen();
     });
+  }
+
+  private callIfUnseen(): void {
+    for (const entry of this.waiting) {
+      if (entry.called || (this.panel.visible && entry.ask.session === this.sessions.shown?.session)) continue;
+      entry.called = true;
+      void this.call(entry.ask);
+    }
   }
 
   /** A notification renders links, so it holds none of the question's own text. */

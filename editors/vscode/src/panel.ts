@@ -10,6 +10,8 @@ export class Panel {
   private view: vscode.WebviewView | undefined;
   private listening = false;
   private readonly loaded = new vscode.EventEmitter<void>();
+  private readonly visibility = new vscode.EventEmitter<void>();
+  readonly onVisibility = this.visibility.event;
 
   constructor(private readonly root: vscode.Uri) {}
 
@@ -24,6 +26,9 @@ export class Panel {
       view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
       view.webview.html = page(view.webview, assets);
       view.webview.onDidReceiveMessage((call: Call) => this.answer(host, call));
+      view.onDidChangeVisibility(() => {
+        this.visibility.fire();
+      });
       view.onDidDispose(() => {
         this.view = undefined;
         this.listening = false;
