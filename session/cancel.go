@@ -47,7 +47,8 @@ func (s *Session) Cancel(what Activity, turn string) (stopped bool, returned str
 		if w = s.workerOf(what); w == nil {
 			return
 		}
-		if what == Turn || w == s.workerOf(Turn) && s.running != nil {
+		// A compaction in mid-turn takes its turn with it.
+		if what == Turn || (what == Compact && s.running != nil) {
 			returned = s.handBack()
 		}
 		w.cancel()

@@ -99,7 +99,7 @@ func (t *turn) squeeze(ctx context.Context, j job, least int) error {
 		gain, start := 0, c.turnStart()
 		for i, e := range c.Entries[:cut] {
 			if !e.Request || i < start {
-				gain += c.view.weightFrom(i) - c.view.weightFrom(i+1)
+				gain += c.view.weightOf(i)
 			}
 		}
 		t.compacting, s.dirty = gain >= least, true

@@ -45,11 +45,14 @@ type pending struct {
 
 func (p pending) fromUser() bool { return p.Lane == steerLane || p.Lane == queueLane }
 
-func (p pending) shown() string {
-	if p.Shown != "" || len(p.Message.Parts) == 0 {
-		return p.Shown
+func (p pending) shown() string { return cmp.Or(p.Shown, ownWords(p.Message)) }
+
+// ownWords is a user's message without what was attached to it.
+func ownWords(message *model.Message) string {
+	if len(message.Parts) == 0 {
+		return ""
 	}
-	return p.Message.Parts[0].Text
+	return message.Parts[0].Text
 }
 
 // Send opens a turn with the message, or steers the one that runs. The message
@@ -185,7 +188,7 @@ func (s *Session) Retry() error {
 		if s.busy() || s.Outcome != event.Failed || last < s.Conversation.turnStart() {
 			return event.Errorf(event.CodeUsage, "nothing to retry")
 		}
-		text := pending{Message: entries[last].Message}.shown()
+		text := ownWords(entries[last].Message)
 		r := s.opening(pending{Lane: steerLane, Message: model.Say(model.User, text), Shown: text})
 		// A message that got no answer at all is still the last word, and is not said twice.
 		if !slices.ContainsFunc(entries[last:], func(e entry) bool { return e.is(model.Assistant) }) {

@@ -122,7 +122,7 @@ func (s *Session) moment(g *gear, starting bool) Moment {
 	var said []string
 	for i := len(c.Entries) - 1; i >= 0 && !c.Entries[i].is(model.Assistant); i-- {
 		if e := c.Entries[i]; e.Request {
-			said = append(said, pending{Message: e.Message}.shown())
+			said = append(said, ownWords(e.Message))
 		}
 	}
 	return Moment{

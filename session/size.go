@@ -91,7 +91,7 @@ func (s *Session) Context(ctx context.Context) (size event.Context, err error) {
 		for i, e := range c.Entries {
 			if notes = append(notes, e.Notes...); e.Message != nil {
 				size.Messages++
-				talk += c.view.weightFrom(i) - c.view.weightFrom(i+1)
+				talk += c.view.weightOf(i)
 			}
 		}
 		for _, note := range notes {

@@ -77,8 +77,8 @@ func (s *state) filled(it item, e *entry) item {
 	case it.Text != "":
 	case it.Kind == event.KindReasoning:
 		it.Text = reasoningOf(e.Message)
-	case it.Kind == event.KindUser && len(e.Message.Parts) > 0:
-		it.Text = e.Message.Parts[0].Text
+	case it.Kind == event.KindUser:
+		it.Text = ownWords(e.Message)
 	default:
 		it.Text = e.Message.Text()
 	}

@@ -42,6 +42,9 @@ func (v *view) weightFrom(n int) int {
 	return total
 }
 
+// weightOf is the weight of the message at index n.
+func (v *view) weightOf(n int) int { return v.weightFrom(n) - v.weightFrom(n+1) }
+
 // shift returns the epoch that must start before the next request, if any must.
 func (c *conversation) shift(host Host, prefix string) *epoch {
 	var gone []string
