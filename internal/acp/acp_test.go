@@ -86,7 +86,7 @@ func FuzzInput(f *testing.F) {
 		hunks("/a", text)
 		admitted, answered := screened(text)
 		for line := range strings.Lines(answered + admitted) {
-			if !jsontext.Value(line).IsValid(lenient) {
+			if !jsontext.Value(line).IsValid(lenient()) {
 				t.Errorf("%q is not JSON", line)
 			}
 		}

@@ -35,7 +35,9 @@ func (w *wire) Write(message []byte) (int, error) {
 	return n, err
 }
 
-var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+func lenient() json.Options {
+	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
 
 // screen passes on the lines that the SDK can take, until the input ends.
 func (w *wire) screen(in io.Reader, admit io.Writer) error {
@@ -51,7 +53,7 @@ func (w *wire) screen(in io.Reader, admit io.Writer) error {
 				to = admit // it is our own request that fails
 			}
 			fail(to, id, invalidRequest, fmt.Sprintf("the message is larger than the limit of %d MiB; name the file instead of attaching it", maxLine>>20))
-		case !jsontext.Value(line).IsValid(lenient):
+		case !jsontext.Value(line).IsValid(lenient()):
 			fail(w, nil, parseError, "the line is not JSON; send one message on each line")
 		default:
 			_, _ = admit.Write(line)
@@ -77,7 +79,7 @@ func readLine(reader *bufio.Reader) (line []byte, err error) {
 
 // identify reads what it can from the start of a message.
 func identify(head []byte) (id any, isResponse bool) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(head), lenient)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(head), lenient())
 	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil, false
 	}
@@ -99,6 +101,6 @@ func identify(head []byte) (id any, isResponse bool) {
 }
 
 func fail(to io.Writer, id any, code int, message string) {
-	line, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": map[string]any{"code": code, "message": message}}, lenient)
+	line, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": map[string]any{"code": code, "message": message}}, lenient())
 	_, _ = to.Write(append(line, '\n'))
 }

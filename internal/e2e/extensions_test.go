@@ -136,9 +136,27 @@ func TestMCPLogin(t *testing.T) {
 		t.Errorf("the model should get two results, and neither token:\n%s", ParseRequest(sent))
 	}
 
-	// They are hidden even where that server is not configured.
-	w.Write(".mcp.json", "{}")
-	if shown := w.Run("-p", `!cat "$RADIAN_HOME"/mcp/*.json`, "--access", "full"); !strings.Contains(shown, "refreshToken") || strings.Contains(shown, "made-up") {
-		t.Errorf("the stored login shows as:\n%s", shown)
+	// They are hidden even where no server is configured, whatever reads their file.
+	editor.Stop()
+	must(t, os.Remove(filepath.Join(w.Project, ".mcp.json")))
+	stored, _ := filepath.Glob(w.State("mcp", "*.json"))
+	w.Model.Add(scripted.Reply{Say: "ok", Repeat: true})
+	for _, way := range []struct {
+		line string
+		call scripted.Call
+	}{
+		{line: "see @" + stored[0]},
+		{"read it", scripted.Call{Name: "read", Args: Object{"path": stored[0]}}},
+		{"search it", scripted.Call{Name: "grep", Args: Object{"pattern": "refreshToken", "path": w.State("mcp")}}},
+		{"print it", scripted.Call{Name: "shell", Args: Object{"command": "cat " + stored[0]}}},
+	} {
+		if way.call.Name != "" {
+			w.Model.Add(scripted.Reply{Calls: []scripted.Call{way.call}})
+		}
+		w.Run("-p", way.line, "--access", "full", "--auto")
+		requests := w.Model.Requests()
+		if sent := requests[len(requests)-1]; !strings.Contains(sent, secret.Placeholder) || strings.Contains(sent, "made-up") {
+			t.Errorf("after %q the model got:\n%s", way.line, ParseRequest(sent))
+		}
 	}
 }

@@ -4,6 +4,7 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -55,16 +56,22 @@ func Binary(t T, name string) string {
 		built.dir, built.paths = dir, map[string]string{}
 	}
 	if built.paths[name] == "" {
-		args := []string{"build", "-ldflags=-w", "-o", built.dir + string(filepath.Separator)}
-		if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-			args = append(args, "-race")
-		}
-		if out, err := exec.Command("go", append(args, "github.com/radian-lsp/radian-lsp/cmd/"+name)...).CombinedOutput(); err != nil {
-			t.Fatalf("go build: %v\n%s", err, out)
-		}
-		built.paths[name] = filepath.Join(built.dir, name)
+		built.paths[name] = Build(t, name, built.dir)
 	}
 	return built.paths[name]
+}
+
+// Build compiles a program under cmd/ into a directory, with these flags, and
+// with the race detector if the test has it.
+func Build(t T, name, dir string, flags ...string) string {
+	args := append([]string{"build", "-ldflags=-w", "-o", dir + string(filepath.Separator)}, flags...)
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if out, err := exec.Command("go", append(args, "github.com/radian-lsp/radian-lsp/cmd/"+name)...).CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	return filepath.Join(dir, name)
 }
 
 func must(t T, err error) {
@@ -81,6 +88,8 @@ type World struct {
 	Model               *scripted.Server
 	// Env is the whole environment of each process.
 	Env []string
+	// Program, if set, is started in place of the usual build.
+	Program string
 }
 
 // Key is the scripted provider's key, which must never be seen anywhere else.
@@ -132,7 +141,7 @@ func (w *World) Write(name, text string) string {
 
 // Command returns radian-lsp with these arguments, to be run in the project.
 func (w *World) Command(args ...string) *exec.Cmd {
-	cmd := exec.Command(Binary(w.T, "radian-lsp"), args...)
+	cmd := exec.Command(cmp.Or(w.Program, Binary(w.T, "radian-lsp")), args...)
 	cmd.Dir, cmd.Env = w.Project, w.Env
 	return cmd
 }

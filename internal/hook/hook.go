@@ -17,7 +17,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/radian-lsp/radian-lsp/internal/settings"
-	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
 // An Event is a point at which hooks run.
@@ -53,7 +52,8 @@ type Entry struct {
 
 const ownSource = "settings"
 
-var claudeFiles = []string{".claude/settings.json", ".claude/settings.local.json"}
+// ClaudeFiles are the files of a folder that may hold hooks besides its settings.
+var ClaudeFiles = []string{".claude/settings.json", ".claude/settings.local.json"}
 
 const (
 	defaultTimeout = time.Minute
@@ -77,29 +77,13 @@ func Load(dir string, configured settings.Hooks) []Entry {
 	}
 	// As in Claude Code, the last file that sets the switch sets it for both.
 	own, off := len(entries), false
-	for _, name := range claudeFiles {
+	for _, name := range ClaudeFiles {
 		entries = append(entries, loadFile(dir, name, &off)...)
 	}
 	if off {
 		return entries[:own]
 	}
 	return entries
-}
-
-// Mentioned reports whether a folder's files may hold a hook for an event. It
-// loads none of them, and so may be asked of a folder that is not trusted.
-func Mentioned(dir string, event Event) bool {
-	return slices.ContainsFunc(append([]string{".radian/config.toml"}, claudeFiles...), func(name string) bool {
-		found, _ := mentions(filepath.Join(dir, name), event)
-		return found
-	})
-}
-
-func mentions(path string, event Event) (bool, error) {
-	text, err := store.ReadText(path)
-	// UTF-16 with no byte order mark has a NUL beside each letter.
-	plain := strings.ToLower(strings.ReplaceAll(string(text), "\x00", ""))
-	return strings.Contains(plain, strings.ToLower(string(event))), err
 }
 
 func loadFile(dir, source string, off *bool) (entries []Entry) {
@@ -130,7 +114,7 @@ func loadFile(dir, source string, off *bool) (entries []Entry) {
 
 // eventOfBroken makes a file that does not parse a guard, unless it plainly holds none.
 func eventOfBroken(path string) Event {
-	if guards, err := mentions(path, PreToolUse); err == nil && !guards {
+	if !settings.Mentions(path, string(PreToolUse)) {
 		return ""
 	}
 	return PreToolUse

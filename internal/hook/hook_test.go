@@ -133,7 +133,7 @@ func TestGuards(t *testing.T) {
 
 func TestTheLocalFileTurnsOffTheSharedHooks(t *testing.T) {
 	r := newRig(t, on(Stop, "", "shared"), settings.Hooks{})
-	if err := os.WriteFile(filepath.Join(r.Dir, claudeFiles[1]), []byte(`{"disableAllHooks": true}`), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(r.Dir, ClaudeFiles[1]), []byte(`{"disableAllHooks": true}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if left := Load(r.Dir, settings.Hooks{Stop: []settings.HookGroup{{Command: "mine"}}}); len(left) != 1 || left[0].Command != "mine" {

@@ -122,7 +122,7 @@ func newRig(t *testing.T, servers map[string]settings.MCPServer) *rig {
 			return inner.Prepare(ctx, call)
 		}
 		return outer
-	}, r.Pool)
+	})
 	t.Cleanup(r.Close)
 	r.Configure(Specs("", servers))
 	r.Wait(t.Context(), patience)
@@ -130,7 +130,7 @@ func newRig(t *testing.T, servers map[string]settings.MCPServer) *rig {
 }
 
 func (r *rig) names() (names []string) {
-	for _, t := range r.Tools() {
+	for _, t := range r.Tools(r.Pool) {
 		names = append(names, t.Name)
 	}
 	return names
@@ -141,7 +141,7 @@ func (r *rig) run(ctx context.Context, name, input string) (tool.Result, error) 
 	if at < 0 {
 		return tool.Result{}, fmt.Errorf("no tool %s in %v; %+v", name, r.names(), r.Status())
 	}
-	action, err := r.Tools()[at].Prepare(ctx, &tool.Call{Name: name, Input: []byte(input)})
+	action, err := r.Tools(r.Pool)[at].Prepare(ctx, &tool.Call{Name: name, Input: []byte(input)})
 	if err != nil {
 		return tool.Result{}, err
 	}

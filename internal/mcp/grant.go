@@ -36,10 +36,11 @@ type login struct {
 	hide func(token string)
 }
 
-const loginsDir = "mcp"
+// LoginsDir is the directory of RADIAN_HOME that holds the logins.
+const LoginsDir = "mcp"
 
 func grantFile(home, name string) store.File[grant] {
-	return store.File[grant]{Path: filepath.Join(home, loginsDir, name), Version: 1}
+	return store.File[grant]{Path: filepath.Join(home, LoginsDir, name), Version: 1}
 }
 
 func loginFor(options Options, url string) login {
@@ -49,7 +50,7 @@ func loginFor(options Options, url string) login {
 // StoredTokens lists the tokens of every login. None is ever sent from a file
 // that cannot be read.
 func StoredTokens(home string) (tokens []string) {
-	entries, _ := os.ReadDir(filepath.Join(home, loginsDir))
+	entries, _ := os.ReadDir(filepath.Join(home, LoginsDir))
 	for _, entry := range entries {
 		if stored, err := grantFile(home, entry.Name()).Read(); err == nil {
 			tokens = append(tokens, stored.AccessToken, stored.RefreshToken)

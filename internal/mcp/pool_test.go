@@ -100,7 +100,7 @@ func TestNamesThatProvidersWouldRefuse(t *testing.T) {
 func TestManyToolsLoadOnDemand(t *testing.T) {
 	r := newRig(t, servers{"large": fixture("large"), "small": fixture("good")})
 	size := 0
-	for _, offered := range r.Tools() {
+	for _, offered := range r.Tools(r.Pool) {
 		size += len(offered.Name) + len(offered.Description) + len(offered.Schema)
 	}
 	if names := r.names(); len(names) != 7 || size > 6<<10 {

@@ -26,8 +26,7 @@ const (
 
 // A Toolset is one session's view of the tools of some pools.
 type Toolset struct {
-	pools []*Pool
-	wrap  func(tool.Tool) tool.Tool
+	wrap func(tool.Tool) tool.Tool
 
 	mu       sync.Mutex
 	listings []*listing // what tools was made from
@@ -38,19 +37,17 @@ type Toolset struct {
 // demand. It must not be wrapped, since the tool that it names is.
 const CallTool = "mcp_call"
 
-// NewToolset returns the tools of these pools, where a later pool's server hides
-// one of the same name. [CallTool] uses wrap to add the gate and the hooks.
-func NewToolset(wrap func(tool.Tool) tool.Tool, pools ...*Pool) *Toolset {
-	return &Toolset{pools: pools, wrap: wrap}
-}
+// NewToolset returns an empty view. [CallTool] uses wrap to add the gate and the hooks.
+func NewToolset(wrap func(tool.Tool) tool.Tool) *Toolset { return &Toolset{wrap: wrap} }
 
-// Tools returns what to offer the model now. Past the budget, the tools of the
-// largest servers are reached through two others, mcp_search and mcp_call. Their
-// schemas then arrive as results, so loading one leaves the request's prefix alone.
-func (t *Toolset) Tools() []tool.Tool {
+// Tools returns what to offer the model now, where a later pool's server hides
+// one of the same name. Past the budget, the tools of the largest servers are
+// reached through two others, mcp_search and mcp_call. Their schemas then arrive
+// as results, so loading one leaves the request's prefix alone.
+func (t *Toolset) Tools(pools ...*Pool) []tool.Tool {
 	var listings []*listing
 	seen := map[string]bool{}
-	for _, pool := range slices.Backward(t.pools) {
+	for _, pool := range slices.Backward(pools) {
 		for _, s := range pool.list() {
 			if !seen[s.name] {
 				seen[s.name] = true

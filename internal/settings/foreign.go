@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -19,8 +21,7 @@ import (
 // any letter case, unknown ones are left to their owners, and an empty file
 // sets nothing.
 func ReadJSON(path string, into any) error {
-	// While a command runs, the sandbox holds the place of a missing file with a directory.
-	if info, err := os.Stat(path); err != nil && !os.IsPermission(err) || err == nil && info.IsDir() {
+	if absent(path) {
 		return fs.ErrNotExist
 	}
 	text, err := store.ReadText(path)
@@ -35,6 +36,25 @@ func ReadJSON(path string, into any) error {
 		return fmt.Errorf("%s is wrong: %s", filepath.Base(path), JSONFault(err))
 	}
 	return nil
+}
+
+// Mentions reports whether a file holds one of these words, in any letter case,
+// or is there but cannot be read. It parses nothing, and so may be asked of a
+// broken file or an untrusted one.
+func Mentions(path string, words ...string) bool {
+	if absent(path) {
+		return false
+	}
+	text, err := store.ReadText(path)
+	// UTF-16 with no byte order mark has a NUL beside each letter.
+	plain := strings.ToLower(strings.ReplaceAll(string(text), "\x00", ""))
+	return err != nil || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(plain, strings.ToLower(word)) })
+}
+
+// While a command runs, the sandbox holds the place of a missing file with a directory.
+func absent(path string) bool {
+	info, err := os.Stat(path)
+	return err != nil && !os.IsPermission(err) || err == nil && info.IsDir()
 }
 
 // JSONFault words a decoding error without the names of Go types.

@@ -30,6 +30,15 @@ type Env struct {
 	// variables that hold them.
 	Mask         func() secret.Mask
 	KeyVariables func() []string
+	// Exposing, if set, is called before a tool can see what Home holds, so that
+	// the mask can take in the secrets there that nothing has needed yet.
+	Exposing func()
 	// Changed tells the session that the jobs or the pending hunks differ.
 	Changed func()
+}
+
+func (env *Env) expose() {
+	if env.Exposing != nil {
+		env.Exposing()
+	}
 }

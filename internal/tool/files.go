@@ -14,6 +14,7 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/files"
 	"github.com/radian-lsp/radian-lsp/internal/review"
+	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 )
 
 // Files is the file tools of one session and its subagents.
@@ -124,6 +125,9 @@ func (f *Files) target(given string) (target, error) {
 	path, err := files.Resolve(f.env.Dir, inherited(f.env.Store, given))
 	if err != nil {
 		return target{}, fmt.Errorf("cannot use the path %q: %w", given, err)
+	}
+	if sandbox.Within(path, f.env.Home) || sandbox.Within(f.env.Home, path) {
+		f.env.expose()
 	}
 	return target{path: path, name: files.Short(f.env.Dir, path)}, nil
 }

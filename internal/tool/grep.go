@@ -37,8 +37,8 @@ func (f *Files) prepareGrep(_ context.Context, call *Call) (*Action, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`invalid pattern for grep: %w; put \ before a character that is meant literally`, err)
 	}
-	pattern.Mask = f.env.Mask()
 	return f.prepareSearch(call, input.Pattern, input.Path, input.Glob, func(ctx context.Context, tree files.Tree) (string, error) {
+		pattern.Mask = f.env.Mask()
 		matches, total, err := f.fs.Search(ctx, tree, pattern, maxMatches)
 		lines := make([]string, len(matches))
 		for i, match := range matches {

@@ -52,6 +52,7 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 	if order.background {
 		run.output.openFile() // reads take from the capture, so only a file can hold the whole
 	}
+	s.env.expose()
 	masked := s.env.Mask().Writer(io.MultiWriter(run.output, newLiveOutput(show)))
 	cmd := exec.Command(bash, "-c", order.command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.env.Dir, masked, masked

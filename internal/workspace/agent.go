@@ -81,6 +81,7 @@ func (a *Agent) toolEnv() *tool.Env {
 		Safety:       func() settings.Safety { return f.configuration().Safety },
 		Mask:         f.Mask,
 		KeyVariables: func() []string { return f.configuration().keyVariables },
+		Exposing:     f.hideStoredTokens,
 		Changed: func() {
 			a.changes.Add(1)
 			// The owner may itself be waiting for a lock that the caller holds.

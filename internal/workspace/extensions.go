@@ -18,10 +18,11 @@ import (
 	"github.com/radian-lsp/radian-lsp/session"
 )
 
-// folderExtensions holds the MCP servers that a folder's sessions share.
+// folderExtensions holds the MCP servers that a folder's sessions share. Here
+// and in agentExtensions a part is nil until it is configured, so that a user
+// who has none runs no code of packages mcp and hook.
 type folderExtensions struct {
-	once sync.Once
-	pool *mcp.Pool
+	pool atomic.Pointer[mcp.Pool]
 
 	// tokens is the set of the servers' login tokens, for the mask.
 	tokens     sync.Map
@@ -30,15 +31,16 @@ type folderExtensions struct {
 
 // agentExtensions holds a session's hooks and its view of the MCP servers.
 type agentExtensions struct {
-	// loading guards from, which is nil until the first load.
+	// loading guards ended and from, which is nil until the first load.
 	loading sync.Mutex
+	ended   bool
 	from    *extensionOrigin
+	loaded  atomic.Bool
 	hooks   atomic.Pointer[hook.Runner]
 
-	once sync.Once
 	// own holds the servers that the client brought for this session alone.
-	own   *mcp.Pool
-	tools *mcp.Toolset
+	own   atomic.Pointer[mcp.Pool]
+	tools atomic.Pointer[mcp.Toolset]
 
 	opening opening
 	// lastHeld is closed when the newest message that waits for trust has gone on.
@@ -58,27 +60,25 @@ func (a *Agent) loadExtensions(force bool) {
 	defer x.loading.Unlock()
 	c := f.configuration()
 	from := extensionOrigin{c.from, f.Trusted()}
-	if !force && x.from != nil && *x.from == from {
+	if x.ended || !force && x.from != nil && *x.from == from {
 		return
 	}
 	x.from = new(from)
-	trustedDir, servers := "", c.MCPServers
+	trustedDir := ""
 	if from.trusted {
 		trustedDir = f.Path
 	}
-	hooks := hook.Load(trustedDir, c.Hooks)
-	if f.Workspace.Room {
-		// Both act in the user's name, outside the sandbox, and a room's members are
-		// not the user. Guards stay, in the sandbox, since leaving one out would allow more.
-		trustedDir, servers = "", nil
-		hooks = slices.DeleteFunc(hooks, func(entry hook.Entry) bool { return entry.Event != hook.PreToolUse })
+	x.hooks.Store(a.loadHooks(trustedDir, c.Hooks, force))
+	x.loaded.Store(true)
+	// Servers act in the user's name, outside the sandbox, and a room's members are not the user.
+	if !f.Workspace.Room {
+		f.loadServers(trustedDir, c.MCPServers)
 	}
-	x.hooks.Store(a.newRunner(hooks))
-	f.servers().Configure(mcp.Specs(trustedDir, servers))
 }
 
 // environ is the environment of hooks and servers: ours, without the keys that we hold.
 func (f *Folder) environ() []string {
+	f.hideStoredTokens()
 	c := f.configuration()
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, value, _ := strings.Cut(variable, "=")
@@ -102,7 +102,7 @@ func (a *Agent) prepareExtensions(ctx context.Context) error {
 }
 
 func (a *Agent) extensionTools(context.Context) []tool.Tool {
-	return append([]tool.Tool{tool.Fetch(a.toolEnv())}, a.serverTools().Tools()...)
+	return append([]tool.Tool{tool.Fetch(a.toolEnv())}, a.serverTools()...)
 }
 
 func (a *Agent) extensionNotes(ctx context.Context, role *guidance.Agent, moment session.Moment) []session.Note {
@@ -120,17 +120,30 @@ func (a *Agent) hooked(t tool.Tool, guard func(tool.Tool) tool.Tool) tool.Tool {
 	if t.Name == "shell" && a.Folder.Workspace.Room && !sandbox.Probe().Confines() {
 		t.Prepare = func(context.Context, *tool.Call) (*tool.Action, error) { return nil, errNoSandbox }
 	}
-	return guard(a.hooks().Wrap(t))
+	if hooks := a.hooks(); hooks != nil {
+		t = hooks.Wrap(t)
+	}
+	return guard(t)
 }
 
 // Even a command that only reads may follow a link out of the folder.
 var errNoSandbox = errors.New("refused: this system has no sandbox, so no command runs for a room; use the other tools")
 
 func (a *Agent) endExtensions() {
+	// A load that came later would start servers that nothing stops.
+	a.extensions.loading.Lock()
+	a.extensions.ended = true
+	a.extensions.loading.Unlock()
 	var both sync.WaitGroup
-	both.Go(a.ownServers().Close)
+	if own := a.extensions.own.Load(); own != nil {
+		both.Go(own.Close)
+	}
 	a.endHooks()
 	both.Wait()
 }
 
-func (f *Folder) closeExtensions() { f.servers().Close() }
+func (f *Folder) closeExtensions() {
+	if pool := f.extensions.pool.Load(); pool != nil {
+		pool.Close()
+	}
+}

@@ -26,7 +26,7 @@ func TestATurnSpendsNothingOnExtensionsThatAreNotThere(t *testing.T) {
 	for step, run := range map[string]func(){
 		"message": func() { _, _ = a.screen(ctx, "hello") },
 		"prepare": func() { _ = a.prepareExtensions(ctx) },
-		"tools":   func() { a.serverTools().Tools() },
+		"tools":   func() { a.serverTools() },
 		"wrap":    func() { a.hooked(session.PlanTool, unguarded) },
 		"notes":   func() { a.extensionNotes(ctx, nil, session.Moment{Opening: true}) },
 		"stop":    func() { a.beforeStop(ctx, 0) },

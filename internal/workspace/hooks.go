@@ -5,10 +5,13 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/radian-lsp/radian-lsp/internal/files"
 	"github.com/radian-lsp/radian-lsp/internal/hook"
+	"github.com/radian-lsp/radian-lsp/internal/settings"
 	"github.com/radian-lsp/radian-lsp/internal/tool"
 	"github.com/radian-lsp/radian-lsp/session"
 )
@@ -26,7 +29,26 @@ type opening struct {
 	source, reason string
 }
 
-func (a *Agent) newRunner(entries []hook.Entry) *hook.Runner {
+// mentioned reports whether one of a folder's Claude Code files may hold one of these words.
+func mentioned(dir string, words ...string) bool {
+	return slices.ContainsFunc(hook.ClaudeFiles, func(name string) bool { return settings.Mentions(filepath.Join(dir, name), words...) })
+}
+
+// loadHooks returns nil if there are none. Unless thorough, it parses no file
+// that plainly holds none.
+func (a *Agent) loadHooks(trustedDir string, configured settings.Hooks, thorough bool) *hook.Runner {
+	if !thorough && reflect.ValueOf(configured).IsZero() && (trustedDir == "" || !mentioned(trustedDir, "hooks", string(hook.PreToolUse))) {
+		return nil
+	}
+	entries := hook.Load(trustedDir, configured)
+	if a.Folder.Workspace.Room {
+		// Hooks act in the user's name, and a room's members are not the user. Guards
+		// stay, in the sandbox, since leaving one out would allow more.
+		entries = slices.DeleteFunc(entries, func(entry hook.Entry) bool { return entry.Event != hook.PreToolUse })
+	}
+	if len(entries) == 0 {
+		return nil
+	}
 	runner := &hook.Runner{
 		Entries: entries, Dir: a.Folder.Path, Session: a.ID(), Transcript: filepath.Join(a.Dir(), "current.jsonl"),
 		Environ: a.Folder.environ, Notice: a.Notice, Watch: a.watchRewrites,
@@ -39,18 +61,34 @@ func (a *Agent) newRunner(entries []hook.Entry) *hook.Runner {
 	return runner
 }
 
+// hooks is nil for a session that has none.
 func (a *Agent) hooks() *hook.Runner {
-	if a.extensions.hooks.Load() == nil {
+	if !a.extensions.loaded.Load() {
 		a.loadExtensions(false)
 	}
 	return a.extensions.hooks.Load()
+}
+
+// hooksFor is nil unless one of them runs on this event.
+func (a *Agent) hooksFor(event hook.Event) *hook.Runner {
+	if hooks := a.hooks(); hooks != nil && hooks.Has(event, "") {
+		return hooks
+	}
+	return nil
 }
 
 // Hooks reads the hooks again, and lists them.
 func (a *Agent) Hooks() ([]hook.Entry, error) {
 	err := a.Folder.reload().err
 	a.loadExtensions(true)
-	return a.hooks().Entries, err
+	return a.hookEntries(), err
+}
+
+func (a *Agent) hookEntries() []hook.Entry {
+	if hooks := a.hooks(); hooks != nil {
+		return hooks.Entries
+	}
+	return nil
 }
 
 func (o *opening) update(change func()) {
@@ -73,8 +111,8 @@ func (a *Agent) Cleared() {
 
 // startHooks runs the SessionStart hooks, unless they have run to their end before.
 func (a *Agent) startHooks(ctx context.Context) {
-	o, hooks := &a.extensions.opening, a.hooks()
-	for _, entry := range hooks.Entries {
+	o := &a.extensions.opening
+	for _, entry := range a.hookEntries() {
 		if entry.Fault != "" {
 			a.warn(fmt.Sprintf("Cannot run %s: %s. See /hooks.", entry, entry.Fault))
 		}
@@ -89,8 +127,15 @@ func (a *Agent) startHooks(ctx context.Context) {
 		source = "resume"
 	}
 	o.update(func() { source = cmp.Or(o.source, source) })
-	text := hooks.SessionStart(ctx, source)
+	text := a.sessionStart(ctx, source)
 	o.update(func() { o.begun, o.text = ctx.Err() == nil, text })
+}
+
+func (a *Agent) sessionStart(ctx context.Context, source string) string {
+	if hooks := a.hooksFor(hook.SessionStart); hooks != nil {
+		return hooks.SessionStart(ctx, source)
+	}
+	return ""
 }
 
 func (a *Agent) hookNotes(ctx context.Context, moment session.Moment) []session.Note {
@@ -102,7 +147,7 @@ func (a *Agent) hookNotes(ctx context.Context, moment session.Moment) []session.
 		}
 	})
 	if again {
-		text = cmp.Or(a.hooks().SessionStart(ctx, "compact"), text)
+		text = cmp.Or(a.sessionStart(ctx, "compact"), text)
 		o.update(func() { o.text = text })
 	}
 	if text == "" {
@@ -116,7 +161,7 @@ func (a *Agent) hookNotes(ctx context.Context, moment session.Moment) []session.
 // waiting, which lets commands go ahead, and keeps later messages in order.
 func (a *Agent) Submit(ctx context.Context, m session.Message, queue bool, waiting func()) error {
 	f, last := a.Folder, &a.extensions.lastHeld
-	if last.Load() == nil && (f.trustInEffect().Source != Undecided || !hook.Mentioned(f.Path, hook.UserPromptSubmit)) {
+	if last.Load() == nil && (f.trustInEffect().Source != Undecided || !f.mayScreen()) {
 		return a.Say(ctx, m, queue)
 	}
 	said := make(chan struct{})
@@ -136,13 +181,21 @@ func (a *Agent) Submit(ctx context.Context, m session.Message, queue bool, waiti
 	return a.Say(ctx, m, queue)
 }
 
+// mayScreen reports whether trusting the folder could bring a UserPromptSubmit hook.
+func (f *Folder) mayScreen() bool {
+	const word = string(hook.UserPromptSubmit)
+	return settings.Mentions(f.configPath(), word) || mentioned(f.Path, word)
+}
+
 // screen sees a message before the session does. It may refuse it, or add to it.
 func (a *Agent) screen(ctx context.Context, text string) (extra string, err error) {
-	if a.loadExtensions(false); !a.hooks().Has(hook.UserPromptSubmit, "") {
+	a.loadExtensions(false)
+	hooks := a.hooksFor(hook.UserPromptSubmit)
+	if hooks == nil {
 		return "", nil
 	}
 	a.startHooks(ctx)
-	if extra, err = a.hooks().PromptSubmit(ctx, a.Folder.Mask().Hide(text)); extra != "" {
+	if extra, err = hooks.PromptSubmit(ctx, a.Folder.Mask().Hide(text)); extra != "" {
 		extra = "\n\nFrom the user's UserPromptSubmit hook:\n" + extra
 	}
 	return a.Folder.Mask().Hide(extra), a.Folder.Masked(err)
@@ -151,11 +204,14 @@ func (a *Agent) screen(ctx context.Context, text string) (extra string, err erro
 func (a *Agent) beforeCompaction(ctx context.Context, manual bool, note string) error {
 	o := &a.extensions.opening
 	o.update(func() { o.compacted = true })
-	return a.hooks().PreCompact(ctx, manual, note)
+	if hooks := a.hooksFor(hook.PreCompact); hooks != nil {
+		return hooks.PreCompact(ctx, manual, note)
+	}
+	return nil
 }
 
 func (a *Agent) beforeStop(ctx context.Context, times int) string {
-	if hooks := a.hooks(); hooks.Has(hook.Stop, "") {
+	if hooks := a.hooksFor(hook.Stop); hooks != nil {
 		return hooks.Stop(ctx, times, a.LastAnswer())
 	}
 	return ""
@@ -163,8 +219,9 @@ func (a *Agent) beforeStop(ctx context.Context, times int) string {
 
 func (a *Agent) endHooks() {
 	o, begun, reason := &a.extensions.opening, false, ""
-	if o.update(func() { begun, reason = o.begun, o.reason }); begun {
-		a.hooks().SessionEnd(context.Background(), cmp.Or(reason, "other"))
+	o.update(func() { begun, reason = o.begun, o.reason })
+	if hooks := a.hooksFor(hook.SessionEnd); hooks != nil && begun {
+		hooks.SessionEnd(context.Background(), cmp.Or(reason, "other"))
 	}
 }
 

@@ -2,9 +2,14 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/radian-lsp/radian-lsp/internal/guidance"
@@ -17,22 +22,45 @@ import (
 // serverPatience is how long after its start an MCP server may hold up a person's prompt.
 const serverPatience = 2 * time.Second
 
-func (f *Folder) newPool() *mcp.Pool {
-	return mcp.NewPool(mcp.Options{Dir: f.Path, Home: f.Workspace.Home, Environ: f.environ, Hide: f.hideToken})
+// poolIn returns the pool that a slot holds, and makes it if need be.
+func (f *Folder) poolIn(slot *atomic.Pointer[mcp.Pool]) *mcp.Pool {
+	if slot.Load() == nil {
+		slot.CompareAndSwap(nil, mcp.NewPool(mcp.Options{Dir: f.Path, Home: f.Workspace.Home, Environ: f.environ, Hide: f.hideToken}))
+	}
+	return slot.Load()
 }
 
-// serverTokens lists the tokens of the stored logins, and each that has come since.
+func (f *Folder) loadServers(trustedDir string, configured map[string]settings.MCPServer) {
+	slot := &f.extensions.pool
+	if slot.Load() != nil || len(configured) > 0 || trustedDir != "" && present(filepath.Join(trustedDir, mcp.ProjectFile)) {
+		f.poolIn(slot).Configure(mcp.Specs(trustedDir, configured))
+	}
+}
+
+// present is true of what cannot be looked at too, so that its fault is reported.
+func present(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// serverTokens lists the login tokens that have been read or issued so far.
 func (f *Folder) serverTokens() (tokens []string) {
-	x := &f.extensions
-	x.tokensRead.Do(func() {
-		for _, token := range mcp.StoredTokens(f.Workspace.Home) {
-			x.tokens.Store(token, true)
-		}
-	})
-	for token := range x.tokens.Range {
+	for token := range f.extensions.tokens.Range {
 		tokens = append(tokens, token.(string))
 	}
 	return tokens
+}
+
+// hideStoredTokens masks the logins of every server, configured here or not. It
+// is called before anything runs that could read their files.
+func (f *Folder) hideStoredTokens() {
+	f.extensions.tokensRead.Do(func() {
+		if home := f.Workspace.Home; present(filepath.Join(home, mcp.LoginsDir)) {
+			for _, token := range mcp.StoredTokens(home) {
+				f.hideToken(token)
+			}
+		}
+	})
 }
 
 func (f *Folder) hideToken(token string) {
@@ -42,23 +70,25 @@ func (f *Folder) hideToken(token string) {
 	}
 }
 
-func (f *Folder) servers() *mcp.Pool {
-	f.extensions.once.Do(func() { f.extensions.pool = f.newPool() })
-	return f.extensions.pool
+// pools lists the folder's pool and then the session's own, where they exist.
+func (a *Agent) pools() (pools []*mcp.Pool) {
+	for _, pool := range [...]*mcp.Pool{a.Folder.extensions.pool.Load(), a.extensions.own.Load()} {
+		if pool != nil {
+			pools = append(pools, pool)
+		}
+	}
+	return pools
 }
 
-func (a *Agent) ownServers() *mcp.Pool {
-	x := &a.extensions
-	x.once.Do(func() {
-		x.own = a.Folder.newPool()
-		x.tools = mcp.NewToolset(func(t tool.Tool) tool.Tool { return a.hooked(t, a.gate.Guard) }, a.Folder.servers(), x.own)
-	})
-	return x.own
-}
-
-func (a *Agent) serverTools() *mcp.Toolset {
-	a.ownServers()
-	return a.extensions.tools
+func (a *Agent) serverTools() []tool.Tool {
+	pools, set := a.pools(), &a.extensions.tools
+	if len(pools) == 0 {
+		return nil
+	}
+	if set.Load() == nil {
+		set.CompareAndSwap(nil, mcp.NewToolset(func(t tool.Tool) tool.Tool { return a.hooked(t, a.gate.Guard) }))
+	}
+	return set.Load().Tools(pools...)
 }
 
 // SetServers starts MCP servers for this session alone, in place of any that it
@@ -68,15 +98,17 @@ func (a *Agent) SetServers(servers map[string]settings.MCPServer) {
 	for name, server := range servers {
 		specs[name] = mcp.Spec{MCPServer: server, Literal: true}
 	}
-	a.ownServers().Configure(specs)
+	if own := &a.extensions.own; own.Load() != nil || len(specs) > 0 {
+		a.Folder.poolIn(own).Configure(specs)
+	}
 }
 
 // Pool returns the pool that holds the MCP server of this name.
 func (a *Agent) Pool(name string) *mcp.Pool {
-	if own := a.ownServers(); hasServer(own.Status(), name) {
+	if own := a.extensions.own.Load(); own != nil && hasServer(own.Status(), name) {
 		return own
 	}
-	return a.Folder.servers()
+	return a.Folder.poolIn(&a.Folder.extensions.pool)
 }
 
 func hasServer(servers []mcp.Status, name string) bool {
@@ -84,10 +116,12 @@ func hasServer(servers []mcp.Status, name string) bool {
 }
 
 // Servers describes the session's MCP servers as they are now.
-func (a *Agent) Servers() []mcp.Status {
-	own := a.ownServers().Status()
-	shared := slices.DeleteFunc(a.Folder.servers().Status(), func(s mcp.Status) bool { return hasServer(own, s.Name) })
-	return append(shared, own...)
+func (a *Agent) Servers() (all []mcp.Status) {
+	for _, pool := range a.pools() {
+		nearer := pool.Status()
+		all = append(slices.DeleteFunc(all, func(s mcp.Status) bool { return hasServer(nearer, s.Name) }), nearer...)
+	}
+	return all
 }
 
 // ReloadServers reads the servers' settings again, and waits as a prompt would
@@ -104,8 +138,9 @@ func (a *Agent) waitForServers(ctx context.Context) {
 	if w := a.Folder.Workspace; w.Headless && !w.Room {
 		patience = math.MaxInt64 // there is no later turn, and each has its own time-out
 	}
-	a.Folder.servers().Wait(ctx, patience)
-	a.ownServers().Wait(ctx, patience)
+	for _, pool := range a.pools() {
+		pool.Wait(ctx, patience)
+	}
 }
 
 // awaitServers names the servers that the turn goes without.
