@@ -41,6 +41,10 @@ type Command struct {
 	Inspector bool
 	// Urgent is true if it jumps the line of inputs.
 	Urgent bool
+	// Follows, if set, is true of the arguments with which the command adds to the
+	// conversation or shapes the next turn, and so waits behind a message that a
+	// hook still holds. Any other use goes ahead of that message.
+	Follows func(args string) bool
 
 	// Complete offers values for the word after c.Words. The caller keeps those
 	// that start with typed, so it matters only to a long list.
@@ -63,6 +67,11 @@ const (
 	// Idle: it is refused.
 	Idle When = "refused"
 )
+
+// except is a Follows that is true of all arguments but these.
+func except(passing ...string) func(string) bool {
+	return func(args string) bool { return !slices.Contains(passing, args) }
+}
 
 // Usage is the command as /help shows it.
 func (c *Command) Usage() string {

@@ -16,9 +16,12 @@ var contextCommands = []*Command{
 	{Name: "context", Syntax: "[all]", Summary: "Show the size of the next request", Room: true, Complete: firstWord("all"), Run: showContext},
 	{
 		Name: "context-window", Syntax: "[<tokens>|auto]", Summary: "Use less than the model's whole window",
-		When: TurnEnd, Complete: firstWord("auto", "32k", "64k", "128k", "200k"), Run: contextWindow,
+		When: TurnEnd, Follows: except(""), Complete: firstWord("auto", "32k", "64k", "128k", "200k"), Run: contextWindow,
 	},
-	{Name: "compact", Syntax: "[note]", Summary: "Summarise the history and keep the recent part", When: TurnEnd, Raw: true, Room: true, Run: compact},
+	{
+		Name: "compact", Syntax: "[note]", Summary: "Summarise the history and keep the recent part",
+		When: TurnEnd, Follows: except(), Raw: true, Room: true, Run: compact,
+	},
 }
 
 func btw(ctx context.Context, c *Call) (event.Result, error) {

@@ -17,11 +17,11 @@ import (
 var modelCommands = []*Command{
 	{
 		Name: "model", Syntax: "[<provider>[/<model>]]", Summary: "Switch the model, or list the models on offer",
-		When: TurnEnd, Complete: completeModel, Run: chooseModel,
+		When: TurnEnd, Follows: except(""), Complete: completeModel, Run: chooseModel,
 	},
 	{
 		Name: "thinking", Syntax: strings.Join(model.Levels, "|"), Summary: "Set how hard the model thinks",
-		When: TurnEnd, Complete: completeLevel, Run: chooseThinking,
+		When: TurnEnd, Follows: except(""), Complete: completeLevel, Run: chooseThinking,
 	},
 	{Name: "usage", Aliases: []string{"stats"}, Summary: "Show the provider's rate windows, and tokens and cost", Room: true, Run: showUsage},
 }

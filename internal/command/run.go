@@ -24,12 +24,21 @@ func (cl *Client) Input(ctx context.Context, r Request, text string) (event.Resu
 	case line.Text == "":
 		err = event.Errorf(event.CodeUsage, "usage: !<command>, or !!<command> to keep its output from the model")
 	default:
-		err = c.Session.RunTyped(line.Text, line.Kind == AsideShellLine)
+		err = c.runTyped(ctx, line)
 	}
 	if err != nil {
 		return event.Result{}, err
 	}
 	return event.Result{Session: c.Session.ID()}, nil
+}
+
+func (c *Call) runTyped(ctx context.Context, line Line) error {
+	leave, err := c.follow(ctx, "", true)
+	defer leave()
+	if err != nil {
+		return err
+	}
+	return c.Session.RunTyped(line.Text, line.Kind == AsideShellLine)
 }
 
 // Run runs a command in a session.
@@ -93,6 +102,13 @@ func (c *Call) run(ctx context.Context, args string) (result event.Result, err e
 	if c.Command.Syntax == "" && c.Args != "" {
 		return result, c.Usage()
 	}
+	if follows := c.Command.Follows; follows != nil {
+		leave, err := c.follow(ctx, c.Command.Name, follows(c.Args))
+		defer leave()
+		if err != nil {
+			return result, err
+		}
+	}
 	if c.Command.When == Idle {
 		if err := c.idle(); err != nil {
 			return result, err
@@ -111,9 +127,23 @@ func (c *Call) run(ctx context.Context, args string) (result event.Result, err e
 	return result, nil
 }
 
-// idle refuses the command while a turn runs.
+// follow waits behind the session's held inputs, and keeps its place until the
+// call leaves or is released. A use that need not wait still does so behind an earlier use
+// of its command, or `/loop off` could miss the loop that it is meant for.
+func (c *Call) follow(ctx context.Context, command string, must bool) (leave func(), err error) {
+	if !c.Session.Holding() || !must && !c.Session.Holds(command) {
+		return func() {}, nil
+	}
+	_, leave, err = c.Session.Follow(ctx, command, c.Release)
+	if c.Admitted = leave; err != nil {
+		err = event.Errorf(event.CodeDeclined, "Cancelled; the line was not run.")
+	}
+	return leave, err
+}
+
+// idle refuses the command while a turn runs, or a held message is about to open one.
 func (c *Call) idle() error {
-	if c.Session != nil && c.Session.Busy() {
+	if c.Session != nil && (c.Session.Holding() || c.Session.Busy()) {
 		return event.Errorf(event.CodeBusy, "%s", cmp.Or(c.Command.Refusal, "/"+c.Command.Name+" cannot run while a turn does; wait for it or cancel it"))
 	}
 	return nil

@@ -116,7 +116,7 @@ func resume(_ context.Context, c *Call) (event.Result, error) {
 	}
 	result := c.Switch(agent, "Resumed "+id+": "+agent.State().Title)
 	// The session that is left frees its lock, unless it still works.
-	if left := c.Session; left != nil && left != agent && left.Folder == agent.Folder && left.State().Settled() && left.Shell.Running() == 0 {
+	if left := c.Session; left != nil && left != agent && left.Folder == agent.Folder && !left.Holding() && left.State().Settled() && left.Shell.Running() == 0 {
 		err = left.End()
 	}
 	return result, err
@@ -222,7 +222,7 @@ func cancel(_ context.Context, c *Call) (event.Result, error) {
 	if what == session.Turn {
 		turn = strings.Join(words, "")
 	}
-	unsaid := what == session.Turn && turn == "" && c.Session.Unsay()
+	unsaid := what == session.Turn && (turn == "" || turn == c.Session.State().Turn) && c.Session.Unsay()
 	switch stopped, returned := c.Session.Cancel(what, turn); {
 	case !stopped && !unsaid:
 		return say("Nothing to cancel.")

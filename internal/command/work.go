@@ -22,11 +22,11 @@ var workCommands = []*Command{
 	{
 		Name: "goal", Syntax: "[<objective> | pause | resume | drop | budget [<N> turns] [<duration>] [<N> tokens]]",
 		Summary: "Keep working towards an objective until it is met or its budget runs out",
-		Raw:     true, Complete: firstWord("pause", "resume", "drop", "budget"), Run: goal,
+		Raw:     true, Follows: except("", "budget", "pause", "drop"), Complete: firstWord("pause", "resume", "drop", "budget"), Run: goal,
 	},
 	{
 		Name: "loop", Syntax: "[--every <duration>] [--times N] [--for <duration>] [prompt] | off", Summary: "Repeat a prompt",
-		Raw: true, Run: loop,
+		Raw: true, Follows: except("off"), Run: loop,
 		Complete: func(context.Context, *Call, string) []event.Candidate {
 			return offer("--every", "--times", "--for", "off")
 		},

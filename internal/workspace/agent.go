@@ -32,8 +32,7 @@ type Agent struct {
 	changes atomic.Int64
 	// warned holds the warnings that the user has had.
 	warned sync.Map
-	// screening cancels the hook that is looking at a message.
-	screening atomic.Pointer[context.CancelFunc]
+	held   held
 	// ended is true from the start of ending, which may take a while.
 	ended  atomic.Bool
 	ending func() error
@@ -107,6 +106,7 @@ func (a *Agent) End() error {
 }
 
 func (a *Agent) end() error {
+	a.Unsay()
 	if a.Folder.current.CompareAndSwap(a, nil) {
 		a.Refresh()
 	}
@@ -129,18 +129,19 @@ func (a *Agent) Say(ctx context.Context, m session.Message, queue bool) error {
 	if err := a.Ready(); err != nil {
 		return err
 	}
+	return a.say(ctx, m, queue)
+}
+
+func (a *Agent) say(ctx context.Context, m session.Message, queue bool) error {
 	if len(m.Text) > MaxMessage {
 		return event.Errorf(event.CodeTooLarge, "the message is larger than the limit of %d MiB; save it as a file and name that", MaxMessage>>20)
 	}
 	if err := a.Fits(ctx, m); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	a.screening.Store(&cancel)
 	extra, err := a.screen(ctx, m.Text)
-	if a.screening.Store(nil); ctx.Err() != nil {
-		return event.Errorf(event.CodeDeclined, "Cancelled; the message was not sent.")
+	if ctx.Err() != nil {
+		return errUnsaid
 	}
 	if err != nil {
 		return err
@@ -152,15 +153,6 @@ func (a *Agent) Say(ctx context.Context, m session.Message, queue bool) error {
 		return a.Queue(m)
 	}
 	return a.Send(m)
-}
-
-// Unsay refuses a message that a hook is still looking at, and reports whether there was one.
-func (a *Agent) Unsay() bool {
-	cancel := a.screening.Load()
-	if cancel != nil {
-		(*cancel)()
-	}
-	return cancel != nil
 }
 
 // Ready reports why no turn could run: broken settings, or no model.

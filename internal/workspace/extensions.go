@@ -43,8 +43,6 @@ type agentExtensions struct {
 	tools atomic.Pointer[mcp.Toolset]
 
 	opening opening
-	// lastHeld is closed when the newest message that waits for trust has gone on.
-	lastHeld atomic.Pointer[chan struct{}]
 }
 
 type extensionOrigin struct {

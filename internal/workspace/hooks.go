@@ -156,26 +156,26 @@ func (a *Agent) hookNotes(ctx context.Context, moment session.Moment) []session.
 	return []session.Note{{Key: "SessionStart", Category: "instructions", Text: "From the user's SessionStart hook:\n" + text, Passing: true}}
 }
 
-// Submit is Say for a message of the user's. The turn would ask about trust too
-// late for the folder's hook to see it, so Submit asks first. It then calls
-// waiting, which lets commands go ahead, and keeps later messages in order.
+// Submit is Say for a message of the user's. If a hook is to see it, Submit calls
+// waiting, which lets the client's later inputs go ahead. The turn would ask
+// about trust too late for the folder's hook, so Submit asks first.
 func (a *Agent) Submit(ctx context.Context, m session.Message, queue bool, waiting func()) error {
-	f, last := a.Folder, &a.extensions.lastHeld
-	if last.Load() == nil && (f.trustInEffect().Source != Undecided || !f.mayScreen()) {
-		return a.Say(ctx, m, queue)
+	if err := a.Ready(); err != nil {
+		return err
 	}
-	said := make(chan struct{})
-	defer close(said)
-	defer last.CompareAndSwap(&said, nil)
-	before := last.Swap(&said)
-	if waiting(); before != nil {
-		select {
-		case <-*before:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	a.loadExtensions(false)
+	asks := a.Folder.trustInEffect().Source == Undecided && a.Folder.mayScreen()
+	if !asks && !a.Holding() && a.hooksFor(hook.UserPromptSubmit) == nil {
+		return a.say(ctx, m, queue)
 	}
-	if err := a.settleTrust(ctx); err != nil {
+	ctx, leave, err := a.Follow(ctx, "", waiting)
+	defer leave()
+	if err == nil && asks {
+		err = a.settleTrust(ctx)
+	}
+	if ctx.Err() != nil {
+		return errUnsaid
+	} else if err != nil {
 		return err
 	}
 	return a.Say(ctx, m, queue)

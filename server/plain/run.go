@@ -109,6 +109,8 @@ func (f *Front) send(ctx context.Context, p *pad, place Place) error {
 			spend()
 		} else if !waited {
 			p.release(draft)
+		} else if command.Parse(line).Kind != command.CommandLine {
+			p.fill(line) // it had left the composer, and is in no transcript
 		}
 		f.conclude(c, result, err)
 	})
