@@ -2,22 +2,18 @@ package memory
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/memory/internal/disk"
 )
 
-// A change is one write in the making. It sees the store as it was when the
-// lock was taken; the process learns of the result as any other does, by reading on.
+// A change is one write in the making. The process learns of the result as any
+// other does, by reading.
 type change struct {
 	*View
-	tx      *disk.Tx
-	era     string
-	seq     uint64
-	now     time.Time
-	touched bool
+	*filing
+	now time.Time
 }
 
 // write runs fn alone among all processes, and commits all that it did or nothing.
@@ -25,31 +21,18 @@ func (v *View) write(fn func(*change) error) error {
 	s := v.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.dir.Write(func(tx *disk.Tx) error {
-		if err := s.catchUp(tx); err != nil {
-			return err
+	return s.db.Write(func(tx *disk.Tx) error {
+		if !s.enter(tx) {
+			return nil // the Tx has the error
 		}
 		v.locate()
-		c := &change{View: v, tx: tx, era: cmp.Or(s.era, newID("")), seq: s.seq, now: time.Now().UTC().Truncate(time.Second)}
-		if err := fn(c); err != nil || !c.touched {
-			return err
+		c := &change{v, newFiling(s.edition), time.Now().UTC().Truncate(time.Second)}
+		err := fn(c)
+		if err == nil {
+			c.finish()
 		}
-		tx.Set(headKey, fmt.Appendf(nil, "%s %d", c.era, c.seq))
-		return nil
+		return err
 	})
-}
-
-// look loads the view's shelves.
-func (c *change) look() (sight, error) {
-	err := c.load(c.tx)
-	return c.sight(), err
-}
-
-// put appends a revision to the shelf that the record names.
-func (c *change) put(r Record) {
-	c.seq++
-	c.touched = true
-	c.tx.Set(entryKey(r.shelf(), c.seq), r.encode())
 }
 
 // create stores the first revision of a record, registering the project if need be.
@@ -59,18 +42,19 @@ func (c *change) create(r *Record) {
 	} else {
 		r.place(c.ensureProject())
 	}
-	r.ID = cmp.Or(r.ID, newID("m_"))
+	if r.ID == "" {
+		r.ID = newID(recordIDs)
+	}
 	r.Status, r.Revision = cmp.Or(r.Status, Active), max(r.Revision, 1)
 	r.Verified, r.automatic = r.Source == FromUser, r.Source == FromAgent
 	r.Created, r.Updated = c.now, c.now
-	c.put(*r)
+	c.put(*r, nil)
 }
 
-// advance stores a record as its next revision.
-func (c *change) advance(r *Record) {
-	r.Revision++
-	r.Updated = c.now
-	c.put(*r)
+// advance stores a record as the revision after old.
+func (c *change) advance(r *Record, old *entry) {
+	r.Revision, r.Updated = old.Revision+1, c.now
+	c.put(*r, old)
 }
 
 // checkKey refuses an active record whose key another one has.
@@ -110,11 +94,8 @@ func (v *View) Add(d Draft) (Record, error) {
 		return r, err
 	}
 	err = v.write(func(c *change) error {
-		if r.Key != "" { // only a key makes it worth loading the others
-			s, err := c.look()
-			if err := cmp.Or(err, s.checkKey(&r)); err != nil {
-				return err
-			}
+		if err := c.sight().checkKey(&r); err != nil {
+			return err
 		}
 		c.create(&r)
 		return nil
@@ -171,7 +152,7 @@ func (v *View) revise(t Target, alter func(*Record) error) (r Record, err error)
 		if err := cmp.Or(alter(&r), c.sight().checkKey(&r)); err != nil {
 			return err
 		}
-		c.advance(&r)
+		c.advance(&r, e)
 		return nil
 	})
 	return r, err
@@ -184,24 +165,15 @@ func stale(e *entry, revision int) error {
 // Forget takes a record out of every view for good. Its bytes stay until a purge.
 func (v *View) Forget(scope Scope, id string) error {
 	return v.writeTo(scope, id, func(c *change, e *entry) error {
-		c.mark(e, forgotten)
+		c.advance(&Record{ID: e.ID, Scope: e.Scope, Project: e.Project, Status: forgotten}, e)
 		return nil
 	})
-}
-
-// mark ends a record's history on its shelf with an entry that holds only its id.
-func (c *change) mark(e *entry, status Status) {
-	c.advance(&Record{ID: e.ID, Scope: e.Scope, Project: e.Project, Revision: e.Revision, Status: status})
 }
 
 // writeTo is write, for a change to one record.
 func (v *View) writeTo(scope Scope, id string, fn func(*change, *entry) error) error {
 	return v.write(func(c *change) error {
-		s, err := c.look()
-		if err != nil {
-			return err
-		}
-		e, err := s.find(scope, id)
+		e, err := c.sight().find(scope, id)
 		if err != nil {
 			return err
 		}

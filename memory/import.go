@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -85,28 +84,19 @@ func (v *View) Import(scope Scope, text, session string) (done Imported, err err
 }
 
 func (c *change) importAll(sections []section, session string, done *Imported) error {
-	s, err := c.look()
-	if err != nil {
-		return err
-	}
-	shelf := s.shelves(done.Scope)[0]
+	shelf := c.sight().shelves(done.Scope)[0]
 	matchAdditions(shelf, sections)
-	if err := cmp.Or(c.checkIDs(shelf, sections), checkKeys(shelf, sections)); err != nil {
+	if err := cmp.Or(checkIDs(shelf, sections), checkKeys(shelf, sections)); err != nil {
 		return err
-	}
-	for id := range shelf.latest {
-		if shelf.visible(id) != nil {
-			done.Absent++
-		}
 	}
 	for _, section := range sections {
 		if done.Scope == Global && section.Agent != "" {
 			return section.errorf(event.CodeUsage, "%v", errGlobalAgent)
 		}
 		section.Scope, section.Source, section.Session = done.Scope, FromImport, session
-		c.importOne(section, shelf.latest[section.ID], done)
+		c.importOne(section, shelf.stored(section.ID), done)
 	}
-	done.Absent -= done.Edited + done.Unchanged
+	done.Absent = shelf.Active + shelf.Archived - done.Edited - done.Unchanged
 	return nil
 }
 
@@ -122,7 +112,7 @@ func (c *change) importOne(s section, stored *entry, done *Imported) {
 	default:
 		r = stored.Record
 		r.Kind, r.Key, r.Content, r.Status, r.Agent, r.automatic = s.Kind, s.Key, s.Content, s.Status, s.Agent, false
-		c.advance(&r)
+		c.advance(&r, stored)
 		done.Edited++
 	}
 	done.headings[s.line] = r.heading()
@@ -148,20 +138,24 @@ func (r *Record) same(other *Record) bool { return r.gist() == other.gist() }
 // matchAdditions gives an id to each addition that is already stored, so that
 // importing a file twice adds nothing twice.
 func matchAdditions(shelf *shelf, sections []section) {
-	if !slices.ContainsFunc(sections, func(s section) bool { return s.ID == "" }) {
+	if shelf.Active == 0 {
 		return
 	}
-	named := byID(sections)
-	stored := map[gist][]*entry{}
-	for _, e := range shelf.log {
-		if e.live() && named[e.ID] == nil {
-			gist := e.gist()
-			stored[gist] = append(stored[gist], e)
-		}
-	}
+	named, stored, looked := byID(sections), map[gist][]*entry{}, map[string]bool{}
 	for i := range sections {
 		s := &sections[i]
-		if gist := s.gist(); s.ID == "" && len(stored[gist]) > 0 {
+		if s.ID != "" {
+			continue
+		}
+		if label := s.textLabel(); !looked[label] {
+			looked[label] = true
+			for _, e := range slices.Backward(slices.Collect(shelf.labelled(label))) {
+				if gist := e.gist(); e.Status == Active && named[e.ID] == nil {
+					stored[gist] = append(stored[gist], e)
+				}
+			}
+		}
+		if gist := s.gist(); len(stored[gist]) > 0 {
 			s.ID, s.Revision = stored[gist][0].ID, stored[gist][0].Revision
 			stored[gist] = stored[gist][1:]
 		}
@@ -181,49 +175,22 @@ func byID(sections []section) map[string]*section {
 
 // checkIDs refuses what is repeated, stale, forgotten or another shelf's. An id
 // that the store has never seen is an addition, as from another machine.
-func (c *change) checkIDs(shelf *shelf, sections []section) error {
+func checkIDs(shelf *shelf, sections []section) error {
 	named := byID(sections)
-	var unknown []section
 	for _, s := range sections {
-		switch e := shelf.latest[s.ID]; {
-		case s.ID == "":
-		case named[s.ID].line != s.line:
+		switch e := shelf.latest(s.ID); {
+		case s.ID != "" && named[s.ID].line != s.line:
 			return s.errorf(event.CodeUsage, "memory %s is also on line %d; for a new record, leave the heading's comment out", s.ID, named[s.ID].line)
 		case e == nil:
-			unknown = append(unknown, s)
-		case e.Status == forgotten:
-			return s.wasForgotten()
+		case !e.kept():
+			return s.errorf(event.CodeConflict, "memory %s was forgotten and cannot come back; delete it from the file", s.ID)
+		case e.shelf() != shelf.name:
+			return s.errorf(event.CodeConflict, "memory %s belongs to %s; to copy it here, leave the heading's comment out", s.ID, e.shelf())
 		case e.Revision != s.Revision:
 			return s.errorf(event.CodeConflict, "memory %s is at revision %d, not %d; export again and redo the edit", s.ID, e.Revision, s.Revision)
 		}
 	}
-	if len(unknown) == 0 {
-		return nil
-	}
-	return c.checkElsewhere(shelf, unknown)
-}
-
-func (c *change) checkElsewhere(shelf *shelf, unknown []section) error {
-	for _, name := range append(slices.Collect(maps.Keys(c.store.projects)), string(Global)) {
-		other := newShelf(name)
-		if name == shelf.name {
-			continue
-		} else if err := other.readOn(c.tx); err != nil {
-			return err
-		}
-		for _, s := range unknown {
-			if other.visible(s.ID) != nil {
-				return s.errorf(event.CodeConflict, "memory %s belongs to %s; to copy it here, leave the heading's comment out", s.ID, name)
-			} else if other.latest[s.ID] != nil {
-				return s.wasForgotten()
-			}
-		}
-	}
 	return nil
-}
-
-func (s section) wasForgotten() error {
-	return s.errorf(event.CodeConflict, "memory %s was forgotten and cannot come back; delete it from the file", s.ID)
 }
 
 // checkKeys judges the outcome as a whole, so that two records may swap keys.

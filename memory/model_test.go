@@ -23,6 +23,7 @@ type plain struct {
 	texts    []string
 	revision int
 	status   Status
+	erased   bool
 }
 
 const everywhere = -1
@@ -152,6 +153,7 @@ func (w *world) purge(t *rapid.T) {
 	purge(v, scope)
 	for _, p := range w.records {
 		if p.status == forgotten && (scope == "" || scope == p.scope() && (p.place == folder || scope == Global)) {
+			p.erased = true
 			for _, text := range p.texts {
 				if files := onDisk(v, text); files != nil {
 					t.Fatalf("%s is still in %v", text, files)
@@ -205,6 +207,7 @@ func (w *world) check(t *rapid.T) {
 	for _, r := range must(v.List(Filter{Archived: true})) {
 		got[r.ID] = fmt.Sprint(r.Scope, r.Key, r.Content, r.Revision, r.Status, r.HiddenBy != "")
 	}
+	counts, untold := map[Scope]Counts{}, 0
 	for _, p := range w.records {
 		here := p.status != forgotten && (p.place == folder || p.place == everywhere)
 		hidden := p.place == everywhere && p.status == Active && w.taken(folder, p.key)
@@ -212,6 +215,12 @@ func (w *world) check(t *rapid.T) {
 			want[p.id] = fmt.Sprint(p.scope(), p.key, p.content(), p.revision, p.status, hidden)
 		}
 		told := here && p.status == Active && !hidden
+		if told {
+			untold++
+		}
+		if p.place == folder || p.place == everywhere {
+			counts[p.scope()] = p.count(counts[p.scope()])
+		}
 		first, ok := v.Resolve(ref{p.id, 1, found, ""}.issue())
 		hits := must(v.Search(p.content(), 5))
 		if ok != told || ok && !strings.HasSuffix(first, p.texts[0]) || told != (len(hits) == 1) {
@@ -221,4 +230,19 @@ func (w *world) check(t *rapid.T) {
 	if !maps.Equal(got, want) {
 		t.Fatalf("got %v, want %v", got, want)
 	}
+	if sum := must(v.Summarize(Request{})); sum.Project != counts[Project] || sum.Global != counts[Global] || sum.Untold != untold {
+		t.Fatalf("the summary is %+v, want %v with %d untold", sum, counts, untold)
+	}
+}
+
+func (p *plain) count(c Counts) Counts {
+	switch {
+	case p.status == Active:
+		c.Active++
+	case p.status == Archived:
+		c.Archived++
+	case !p.erased:
+		c.Unpurged++
+	}
+	return c
 }

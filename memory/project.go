@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
-	"github.com/radian-lsp/radian-lsp/memory/internal/disk"
 )
 
 // A Place says which project a folder uses.
@@ -24,20 +23,20 @@ type Place struct {
 
 // Place registers nothing.
 func (v *View) Place() (p Place, err error) {
-	err = v.read(func(sight) {
+	err = v.read(func(s sight) {
 		v.locate()
-		p = Place{Key: v.identity.key, Project: v.project, Projects: maps.Clone(v.store.projects)}
+		p = Place{Key: v.identity.key, Project: v.project, Projects: maps.Clone(s.projects)}
 		p.Registered = v.registered()
 	})
 	return p, err
 }
 
 func (v *View) registered() bool {
-	return slices.ContainsFunc(v.store.projects[v.project], func(key string) bool { return slices.Contains(v.identity.own, key) })
+	return slices.ContainsFunc(v.store.edition.projects[v.project], func(key string) bool { return slices.Contains(v.identity.own, key) })
 }
 
-func (s *Store) projectOf(key string) string {
-	for id, keys := range s.projects {
+func (e *edition) projectOf(key string) string {
+	for id, keys := range e.projects {
 		if slices.Contains(keys, key) {
 			return id
 		}
@@ -46,14 +45,13 @@ func (s *Store) projectOf(key string) string {
 }
 
 func (c *change) setKeys(project string, keys ...string) {
-	c.touched = true
-	c.tx.Set(projectPrefix+project, append([]byte{}, strings.Join(keys, "\x00")...))
+	c.tx.Set(projectPrefix+project, strings.Join(keys, "\x00"))
 }
 
 // ensureProject returns the project in use, registering the folder if it has none.
 func (c *change) ensureProject() string {
 	if c.project == "" {
-		c.project, c.stamp = newID("p_"), 0 // the view must locate itself again if this fails
+		c.project, c.View.stamp = newID(projectIDs), unlocated // the view must locate itself again if this fails
 		c.setKeys(c.project, c.identity.key)
 	}
 	return c.project
@@ -75,11 +73,11 @@ func (v *View) Register() (project string, created bool, err error) {
 // folder's key belonged to before, if another, whose records stay where they are.
 func (v *View) Relink(project string) (before string, err error) {
 	err = v.write(func(c *change) error {
-		key, projects := c.identity.key, c.store.projects
+		key, projects := c.identity.key, c.projects
 		if err := c.checkProject(project); err != nil || slices.Contains(projects[project], key) {
 			return err
 		}
-		if before = c.store.projectOf(key); before != "" {
+		if before = c.projectOf(key); before != "" {
 			c.setKeys(before, slices.DeleteFunc(slices.Clone(projects[before]), func(k string) bool { return k == key })...)
 		}
 		c.setKeys(project, append(slices.Clone(projects[project]), key)...)
@@ -96,7 +94,7 @@ func (p Place) Check(id string) error {
 	return nil
 }
 
-func (c *change) checkProject(id string) error { return Place{Projects: c.store.projects}.Check(id) }
+func (c *change) checkProject(id string) error { return Place{Projects: c.projects}.Check(id) }
 
 // between is write, for a change to two projects.
 func (v *View) between(from, to string, fn func(c *change, from, to *shelf) error) error {
@@ -107,27 +105,14 @@ func (v *View) between(from, to string, fn func(c *change, from, to *shelf) erro
 		if err := cmp.Or(c.checkProject(from), c.checkProject(to)); err != nil {
 			return err
 		}
-		source, err := c.store.shelf(c.tx, from)
-		if err != nil {
-			return err
-		}
-		target, err := c.store.shelf(c.tx, to)
-		if err != nil {
-			return err
-		}
-		return fn(c, source, target)
+		return fn(c, c.shelf(from), c.shelf(to))
 	})
 }
 
-// move takes a record to another shelf with its whole history, so that refs to
-// earlier revisions still resolve and a purge there finds them.
-func (c *change) move(e *entry, to *shelf) (r Record) {
-	for _, revision := range e.history() {
-		r = revision.Record
-		r.place(to.name)
-		c.put(r)
-	}
-	c.mark(e, moved)
+// movedTo is a record as it would be on another shelf. Its history follows its id.
+func (e *entry) movedTo(to *shelf) Record {
+	r := e.Record
+	r.place(to.name)
 	return r
 }
 
@@ -150,7 +135,7 @@ func (v *View) Split(from, to string, ids []string) error {
 			if rival := target.rival(e); rival != nil {
 				return event.Errorf(event.CodeConflict, "memory %s has the key %q, as %s does in project %s; archive one of them first", id, e.Key, rival.ID, to)
 			}
-			c.move(e, target)
+			c.put(e.movedTo(target), e)
 		}
 		return nil
 	})
@@ -172,41 +157,20 @@ type KeyConflict struct {
 // Merge gives one project all the records and folders of another, which then ceases to exist.
 func (v *View) Merge(into, from string) (m Merger, err error) {
 	err = v.between(from, into, func(c *change, source, target *shelf) error {
-		for _, e := range source.log {
-			if e.replaced {
-				continue
-			}
-			r := c.move(e, target)
-			if rival := target.rival(e); rival != nil {
+		for e := range source.all() {
+			r := e.movedTo(target)
+			if rival := target.rival(e); rival == nil {
+				c.put(r, e)
+			} else {
 				r.Status = Archived
-				c.advance(&r)
+				c.advance(&r, e)
 				m.Conflicts = append(m.Conflicts, KeyConflict{r.Key, rival.ID, r.ID})
 			}
-			if r.Status != forgotten {
-				m.Moved++
-			}
 		}
-		c.setKeys(into, slices.Concat(c.store.projects[into], c.store.projects[from])...)
+		m.Moved = source.Active + source.Archived
+		c.setKeys(into, slices.Concat(c.projects[into], c.projects[from])...)
 		c.tx.Delete(projectPrefix + from)
 		return nil
 	})
 	return m, err
-}
-
-// OfProject lists the active and archived records of any project.
-func (v *View) OfProject(id string) (records []Record, err error) {
-	if v.store.Generation() == 0 {
-		return nil, nil
-	}
-	err = v.store.dir.Read(func(tx *disk.Tx) error {
-		shelf := newShelf(id)
-		err := shelf.readOn(tx)
-		for _, e := range shelf.log {
-			if shelf.visible(e.ID) == e {
-				records = append(records, e.Record)
-			}
-		}
-		return err
-	})
-	return records, err
 }

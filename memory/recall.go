@@ -54,20 +54,22 @@ type Recollection struct {
 // state: the refs already given say what has been spent, and when.
 func (v *View) Recall(request Request) (r Recollection, err error) {
 	err = v.read(func(s sight) {
-		if len(s.project.log)+len(s.global.log) > 0 {
-			r = newRecall(s, v.store.seq, request).run(request.Message)
+		if r = (Recollection{}); s.project.Active+s.global.Active > 0 {
+			r = newRecall(s, request).run(request.Message)
 		}
 	})
-	return r, err
+	if err != nil {
+		return Recollection{}, err
+	}
+	return r, nil
 }
 
 // A recall is the working state of one Recall.
 type recall struct {
 	sight
-	seq    string // the store's
 	budget int
-	since  uint64 // the store's seq when the model was last told anything
-	known  map[*entry]bool
+	since  uint32          // the store's seq when the model was last told anything
+	known  map[uint32]bool // by seq
 	// edited has the latest revisions of the records that the model has had.
 	edited []*entry
 	// spent counts tokens: of all that was told, of its global part, and of matches.
@@ -76,19 +78,19 @@ type recall struct {
 	refs   []string
 }
 
-func newRecall(s sight, seq uint64, request Request) *recall {
-	r := &recall{sight: s, seq: strconv.FormatUint(seq, 10), budget: request.budget(), known: make(map[*entry]bool, len(request.Given))}
+func newRecall(s sight, request Request) *recall {
+	r := &recall{sight: s, budget: request.budget(), known: make(map[uint32]bool, len(request.Given))}
 	r.spent.told = tokens(Preface + MoreExists)
 	for _, name := range request.Given {
 		given := parseRef(name)
 		e, latest := s.resolve(given)
-		if seq, err := strconv.ParseUint(given.detail, 10, 64); err == nil {
-			r.since = max(r.since, seq)
+		if seq, err := strconv.ParseUint(given.detail, 10, 32); err == nil {
+			r.since = max(r.since, uint32(seq))
 		}
 		if e != nil {
 			r.charge(e, given.use)
 		}
-		if e != latest {
+		if e != nil && e.seq != latest.seq {
 			r.edited = append(r.edited, latest)
 		}
 	}
@@ -105,11 +107,11 @@ func (r *recall) run(message string) Recollection {
 		r.news()
 		r.match(message)
 	}
-	return Recollection{r.refs, slices.ContainsFunc(r.missed, func(e *entry) bool { return !r.known[e] })}
+	return Recollection{r.refs, slices.ContainsFunc(r.missed, func(e *entry) bool { return !r.known[e.seq] })}
 }
 
 func (r *recall) charge(e *entry, how use) {
-	r.known[e] = true
+	r.known[e.seq] = true
 	switch how {
 	case matched:
 		r.spent.matched += e.cost()
@@ -123,17 +125,17 @@ func (r *recall) charge(e *entry, how use) {
 
 func (r *recall) tell(e *entry, how use) {
 	r.charge(e, how)
-	r.refs = append(r.refs, ref{e.ID, e.Revision, how, r.seq}.issue())
+	r.refs = append(r.refs, ref{e.ID, e.Revision, how, strconv.Itoa(int(r.seq))}.issue())
 }
 
-func (r *recall) untold(e *entry) bool { return !r.known[e] && r.tells(e) }
+func (r *recall) untold(e *entry) bool { return !r.known[e.seq] && r.tells(e) }
 
 // supersede corrects what the model was told, whatever is left of the budget.
 func (r *recall) supersede() {
 	for _, e := range r.edited {
-		if !r.known[e] && e.cost() > r.budget {
+		if !r.known[e.seq] && e.cost() > r.budget {
 			r.tell(e, grown)
-		} else if !r.known[e] {
+		} else if !r.known[e.seq] {
 			r.tell(e, told)
 		}
 	}
@@ -145,9 +147,11 @@ func (r *recall) supersede() {
 func (r *recall) fill() {
 	for _, shelf := range []*shelf{r.global, r.project} {
 		misses := 0
-		for _, tier := range shelf.tiers {
-			for i := len(tier) - 1; i >= 0 && misses < enoughMisses; i-- {
-				if e := tier[i]; r.untold(e) && r.fits(e) {
+		for tier := preferred; tier <= unverified && misses < enoughMisses; tier++ {
+			for e := range shelf.labelled(tierLabel(tier)) {
+				if misses == enoughMisses {
+					break
+				} else if r.untold(e) && r.fits(e) {
 					r.tell(e, told)
 				} else if r.untold(e) {
 					r.missed, misses = append(r.missed, e), misses+1
@@ -164,12 +168,12 @@ func (r *recall) fits(e *entry) bool {
 // news tells the writes of this session's time, though the budget is spent. Of
 // a flood, such as an import, it tells the latest that fit a budget for each scope.
 func (r *recall) news() {
-	if r.since == 0 {
+	if r.since == 0 || r.since == r.seq {
 		return
 	}
 	for _, shelf := range r.shelves("") {
 		room, misses := r.budget, 0
-		for _, e := range slices.Backward(shelf.log) {
+		for e := range shelf.newest() {
 			if e.seq <= r.since || misses == enoughMisses {
 				break
 			}
@@ -190,7 +194,7 @@ func (r *recall) match(message string) {
 	}
 	entries, scores := r.best(message[:min(len(message), longestQuery)], mostMatches)
 	for i, e := range entries {
-		if scores[i] >= max(weakestMatch, scores[0]/2) && !r.known[e] && r.spent.matched+e.cost() <= r.budget {
+		if scores[i] >= max(weakestMatch, scores[0]/2) && !r.known[e.seq] && r.spent.matched+e.cost() <= r.budget {
 			r.tell(e, matched)
 		}
 	}

@@ -39,7 +39,7 @@ const (
 	Active    Status = "active"
 	Archived  Status = "archived"
 	forgotten Status = "forgotten"
-	moved     Status = "moved" // to another project, with its history
+	purged    Status = "purged" // forgotten, and its history erased
 )
 
 const preference, fact = "preference", "fact"
@@ -79,6 +79,8 @@ type Record struct {
 	automatic bool
 }
 
+const recordIDs, projectIDs = "m_", "p_" // how they start
+
 // newID is random, so that records from two machines can meet in an import.
 func newID(prefix string) string { return prefix + strings.ToLower(rand.Text()[:10]) }
 
@@ -109,7 +111,7 @@ func printable(text string) bool {
 }
 
 // A stored revision is numbers and then length-prefixed strings. Unlike JSON
-// it decodes without copying, which is most of the cost of loading a scope.
+// it decodes without copying, which is most of the cost of listing a scope.
 
 func (r *Record) texts() [8]*string {
 	return [...]*string{&r.ID, &r.Agent, &r.Kind, &r.Key, &r.Content, (*string)(&r.Source), &r.Session, (*string)(&r.Status)}
@@ -117,7 +119,8 @@ func (r *Record) texts() [8]*string {
 
 const verifiedFlag, automaticFlag = 1, 2
 
-func (r *Record) encode() (data []byte) {
+func (r *Record) encode() string {
+	data := make([]byte, 0, len(r.Content)+len(r.Key)+100)
 	var flags int64
 	if r.Verified {
 		flags |= verifiedFlag
@@ -131,7 +134,7 @@ func (r *Record) encode() (data []byte) {
 	for _, text := range r.texts() {
 		data = append(binary.AppendVarint(data, int64(len(*text))), *text...)
 	}
-	return data
+	return string(data)
 }
 
 func (r *Record) decode(data string) (ok bool) {

@@ -56,33 +56,34 @@ func (v *View) Resolve(name string) (text string, ok bool) {
 	r := parseRef(name)
 	resolve := func(s sight) {
 		// A session resolves its subagents' refs too, and holds none that it was not given.
-		if latest := s.project.latest[r.id]; latest != nil {
+		if latest := s.latest(r.id); latest != nil {
 			s.Agent = latest.Agent
 		}
+		text, ok = "", false
 		if e, _ := s.resolve(r); e != nil {
 			text, ok = e.text(r), true
 		}
 	}
-	// A store that cannot be read just now has not forgotten anything.
+	// A store that cannot be read just now has not forgotten anything: what was read before stands.
 	if v.read(resolve) != nil {
 		v.store.mu.Lock()
 		defer v.store.mu.Unlock()
-		resolve(v.sight())
+		if v.store.edition != nil {
+			resolve(v.sight())
+		}
 	}
 	return text, ok
 }
 
 // resolve returns the revision that a ref names and the record's latest, or two nils.
 func (s sight) resolve(r ref) (e, latest *entry) {
-	if latest = cmp.Or(s.project.latest[r.id], s.global.latest[r.id]); latest == nil || !s.tells(latest) {
+	if latest = cmp.Or(s.project.stored(r.id), s.global.stored(r.id)); latest != nil && s.tells(latest) {
+		e = s.revision(latest, r.revision)
+	}
+	if e == nil {
 		return nil, nil
 	}
-	for e = latest; e != nil; e = e.previous {
-		if e.Revision == r.revision {
-			return e, latest
-		}
-	}
-	return nil, nil
+	return e, latest
 }
 
 func (e *entry) text(r ref) string {

@@ -79,10 +79,7 @@ func enum[T ~string](words []T) string {
 func (v *View) remember(r Record, input rememberInput, session tool.Session) (tool.Result, error) {
 	var answer, notice string
 	err := v.write(func(c *change) error {
-		s, err := c.look()
-		if err != nil {
-			return err
-		}
+		s := c.sight()
 		if twin := s.twin(&r); twin != nil {
 			r, answer = twin.Record, fmt.Sprintf("Not stored again: %s (%s) says the same.", twin.ID, twin.Status)
 			return nil
@@ -99,7 +96,7 @@ func (v *View) remember(r Record, input rememberInput, session tool.Session) (to
 		}
 		next := old.Record
 		next.Kind, next.Content = cmp.Or(strings.ToLower(input.Kind), old.Kind), r.Content
-		c.advance(&next)
+		c.advance(&next, old)
 		r, answer = next, "Updated "+old.ID+"."
 		notice = fmt.Sprintf("Updated memory %s (%s). Undo: /memory forget %[1]s, or /memory show %[1]s for the earlier text", r.ID, r.Scope)
 		return nil
@@ -120,17 +117,13 @@ func (v *View) remember(r Record, input rememberInput, session tool.Session) (to
 // twin is a record that already says the same, wherever the new one would
 // apply. An archived one counts, or the model would undo the archiving.
 func (s sight) twin(r *Record) *entry {
-	plain := func(text string) string {
-		return strings.TrimRight(strings.Join(strings.Fields(fold(text)), " "), ".!。")
-	}
-	want, shelves := plain(r.Content), s.shelves("")
+	shelves := s.shelves("")
 	if r.Scope == Global {
 		shelves = s.shelves(Global)
 	}
 	for _, shelf := range shelves {
-		for _, e := range shelf.log {
-			counts := s.tells(e) || !e.replaced && e.Status == Archived && e.Agent == r.Agent
-			if counts && plain(e.Content) == want {
+		for e := range shelf.labelled(r.textLabel()) {
+			if s.tells(e) || e.Status == Archived && e.Agent == r.Agent {
 				return e
 			}
 		}

@@ -1,68 +1,134 @@
 package memory
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
-	"slices"
+	"iter"
 	"strconv"
 	"strings"
 
-	"github.com/radian-lsp/radian-lsp/memory/internal/disk"
 	"github.com/radian-lsp/radian-lsp/memory/internal/rank"
 )
 
-// A shelf holds the records of the global scope or of one project: a fold over
-// its entries on disk.
+// A shelf holds the records of the global scope or of one project, in one edition.
 type shelf struct {
-	name   string // "global", or a project's id
-	log    []*entry
-	latest map[string]*entry // by id, forgotten records too
-	// keys has the active records. A slot has two only in the middle of a commit,
-	// as when an import swaps keys or a record arrives with its history.
-	keys map[slot][]*entry
-	// tiers lists the active entries as they were written, by their claim on the model's attention.
-	tiers [3][]*entry
-	index *rank.Index // nil until the first ranked search
+	*edition
+	name string // "global", or a project's id; empty for a folder that has no project
+	tally
+
+	entries  map[uint32]*entry // by seq
+	holders  map[slot]*entry
+	postings map[string][]rank.Posting
 }
 
 // An entry is one stored revision. Its Record never changes.
 type entry struct {
 	Record
-	seq      uint64 // its place among all entries of the store
-	position int    // its place in the shelf's log
-	previous *entry
-	replaced bool
-	tokens   int // what cost has worked out
+	seq    uint32 // zero for a revision that is not the latest
+	tokens int    // what cost has worked out
 }
 
 // A slot is what at most one active record of a shelf may fill.
 type slot struct{ agent, key string }
 
-func newShelf(name string) *shelf {
-	return &shelf{name: name, latest: map[string]*entry{}, keys: map[slot][]*entry{}}
+// A tally is the stored counts of a shelf.
+type tally struct {
+	Counts
+	keyed  int // active records that have a key
+	length int // of the active records, in terms
 }
 
-func entryKey(shelf string, seq uint64) string { return fmt.Sprintf("r/%s/%016x", shelf, seq) }
-
-// seq is that of the last entry.
-func (s *shelf) seq() uint64 {
-	if len(s.log) == 0 {
-		return 0
-	}
-	return s.log[len(s.log)-1].seq
+func (t tally) String() string {
+	return fmt.Sprint(t.Active, t.Unverified, t.Agents, t.Archived, t.Unpurged, t.keyed, t.length)
 }
 
-// readOn takes in the entries that were written since it last ran.
-func (s *shelf) readOn(tx *disk.Tx) error {
-	prefix := "r/" + s.name + "/"
-	return tx.Scan(prefix, entryKey(s.name, s.seq()+1), func(key, value string) (err error) {
-		e := &entry{position: len(s.log)}
-		if e.seq, err = strconv.ParseUint(strings.TrimPrefix(key, prefix), 16, 64); err != nil || !e.decode(value) {
-			return tx.Damaged(key)
+func recordPrefix(shelf string) string       { return "n/" + shelf + "/" }
+func labelsOf(shelf string) string           { return "l/" + shelf + "/" }
+func labelPrefix(shelf, label string) string { return labelsOf(shelf) + label + "/" }
+func tallyKey(shelf string) string           { return "c/" + shelf }
+
+func (e *edition) shelf(name string) *shelf {
+	return keep(e, e.shelves, name, func() *shelf {
+		s := &shelf{edition: e, name: name, entries: map[uint32]*entry{}, holders: map[slot]*entry{}, postings: map[string][]rank.Posting{}}
+		if counts, found := e.tx.Get(tallyKey(name)); found {
+			if _, err := fmt.Sscan(counts, &s.Active, &s.Unverified, &s.Agents, &s.Archived, &s.Unpurged, &s.keyed, &s.length); err != nil {
+				e.tx.Damaged(tallyKey(name))
+			}
 		}
-		e.place(s.name)
-		s.apply(e)
+		return s
+	})
+}
+
+// at is the record that an index names. If the Tx fails, it is one that nobody is told.
+func (s *shelf) at(seq uint32) *entry {
+	return keep(s.edition, s.entries, seq, func() *entry {
+		value, _ := s.tx.Get(recordPrefix(s.name) + ordinal(seq))
+		e := s.decode(s.name, seq, value)
+		if !s.tx.Failed() {
+			s.byID[e.ID] = e
+		}
+		return e
+	})
+}
+
+// all yields the records in the order of their last change, forgotten ones too. It keeps none.
+func (s *shelf) all() iter.Seq[*entry] { return s.decodeAll(s.tx.Scan(recordPrefix(s.name))) }
+
+// newest is all in reverse.
+func (s *shelf) newest() iter.Seq[*entry] { return s.decodeAll(s.tx.Back(recordPrefix(s.name))) }
+
+func (s *shelf) decodeAll(stored iter.Seq2[string, string]) iter.Seq[*entry] {
+	return func(yield func(*entry) bool) {
+		for seq, value := range stored {
+			if !yield(s.decode(s.name, parseOrdinal(seq), value)) {
+				return
+			}
+		}
+	}
+}
+
+// labelled yields the records that have a label, the newest first.
+func (s *shelf) labelled(label string) iter.Seq[*entry] {
+	return func(yield func(*entry) bool) {
+		if s.Active+s.Archived == 0 {
+			return
+		}
+		for seq := range s.tx.Back(labelPrefix(s.name, label)) {
+			if !yield(s.at(parseOrdinal(seq))) {
+				return
+			}
+		}
+	}
+}
+
+// holder is the active record that fills a slot, or nil.
+func (s *shelf) holder(slot slot) *entry {
+	if slot.key == "" || s.keyed == 0 {
+		return nil
+	}
+	return keep(s.edition, s.holders, slot, func() *entry {
+		for e := range s.labelled(slot.label()) {
+			return e
+		}
 		return nil
 	})
+}
+
+// stored is this shelf's record with an id, forgotten or not, or nil.
+func (s *shelf) stored(id string) *entry {
+	if e := s.latest(id); e != nil && e.shelf() == s.name {
+		return e
+	}
+	return nil
+}
+
+// visible is stored, for a record that is not forgotten.
+func (s *shelf) visible(id string) *entry {
+	if e := s.stored(id); e != nil && e.kept() {
+		return e
+	}
+	return nil
 }
 
 // place sets the fields that follow from the shelf, and so are not stored.
@@ -80,98 +146,50 @@ func (r *Record) shelf() string {
 	return r.Project
 }
 
-func (s *shelf) apply(e *entry) {
-	s.log = append(s.log, e)
-	if e.previous = s.latest[e.ID]; e.previous != nil {
-		s.retire(e.previous)
-	}
-	s.latest[e.ID] = e
-	switch e.Status {
-	case moved:
-		e.replaced = true
-		delete(s.latest, e.ID)
-	case Active:
-		s.enlist(e)
-	}
-}
-
-func (s *shelf) enlist(e *entry) {
-	s.tiers[e.tier()] = append(s.tiers[e.tier()], e)
-	if e.Key != "" {
-		s.keys[e.slot()] = append(s.keys[e.slot()], e)
-	}
-	if s.index != nil {
-		s.index.Add(e.position, e.searchable())
-	}
-}
-
-func (s *shelf) retire(e *entry) {
-	e.replaced = true
-	if e.Status != Active {
-		return
-	}
-	if e.Key != "" {
-		s.keys[e.slot()] = slices.DeleteFunc(s.keys[e.slot()], func(other *entry) bool { return other == e })
-	}
-	if s.index != nil {
-		s.index.Remove(e.position, e.searchable())
-	}
-}
-
-func (s *shelf) ranked() *rank.Index {
-	if s.index == nil {
-		s.index = new(rank.Index)
-		for _, e := range s.log {
-			if e.live() {
-				s.index.Add(e.position, e.searchable())
-			}
-		}
-	}
-	return s.index
-}
-
-// holder is the active record that fills a slot, or nil.
-func (s *shelf) holder(slot slot) *entry {
-	if holders := s.keys[slot]; len(holders) > 0 {
-		return holders[0]
-	}
-	return nil
-}
-
-// visible is the latest revision of a record that is not forgotten, or nil.
-func (s *shelf) visible(id string) *entry {
-	if e := s.latest[id]; e != nil && e.Status != forgotten {
-		return e
-	}
-	return nil
-}
-
-func (e *entry) live() bool { return !e.replaced && e.Status == Active }
-
-// history lists the record's revisions up to this one, oldest first.
-func (e *entry) history() (revisions []*entry) {
-	for ; e != nil; e = e.previous {
-		revisions = append(revisions, e)
-	}
-	slices.Reverse(revisions)
-	return revisions
-}
+// kept is true until a record is forgotten.
+func (r *Record) kept() bool { return r.Status == Active || r.Status == Archived }
 
 func (r *Record) slot() slot { return slot{r.Agent, r.Key} }
 
-func (r *Record) searchable() string {
-	if r.Key == "" {
-		return r.Content
-	}
-	return r.Key + "\n" + r.Content
-}
+// The tiers, by their claim on the model's attention.
+const preferred, verified, unverified, shelved = 0, 1, 2, 3
 
 func (r *Record) tier() int {
 	switch {
+	case r.Status == Archived:
+		return shelved
 	case r.Kind == preference:
-		return 0
+		return preferred
 	case r.Verified:
-		return 1
+		return verified
 	}
-	return 2
+	return unverified
+}
+
+// labels lists the ways in which a record can be looked up.
+func (r *Record) labels() []string {
+	if !r.kept() {
+		return nil
+	}
+	labels := []string{tierLabel(r.tier()), r.textLabel()}
+	if r.Key != "" && r.Status == Active {
+		labels = append(labels, r.slot().label())
+	}
+	return labels
+}
+
+func tierLabel(tier int) string { return "t" + strconv.Itoa(tier) }
+
+const slotLabels = "k" // how they start
+
+func (s slot) label() string { return slotLabels + digest(s.agent+"\x00"+s.key) }
+
+// textLabel is the same for records that differ only in case, spacing and a full stop.
+func (r *Record) textLabel() string {
+	return "=" + digest(strings.TrimRight(strings.Join(strings.Fields(fold(r.Content)), " "), ".!。"))
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:10])
 }

@@ -3,42 +3,60 @@
 // chooses which of them a model is told, and offers the model two tools. It
 // knows nothing of commands, journals or editors.
 //
-// On disk the store is a log of revisions that all processes share:
+// All processes share one store, which holds the records with their indexes, so
+// that each operation reads only what it needs. A shelf is "global" or a
+// project's id, and a seq numbers each write of a record:
 //
-//	r/<shelf>/<seq>  one revision of a record; a shelf is "global" or a project's id
-//	s/<project>      the identity keys of the folders that use the project
-//	z                the era, which a purge changes, and the last seq
+//	n/<shelf>/<seq>          a record as it is now
+//	h/<id>/<revision>        as it was before
+//	i/<id>                   its seq and shelf
+//	l/<shelf>/<label>/<seq>  that it is in a tier, fills a slot, or says some text
+//	w/<shelf>/<term>/<seq>   a run of the active records that hold a term
+//	c/<shelf>                the shelf's counts
+//	s/<project>              the identity keys of the folders that use the project
+//	q                        the last seq
 //
-// Every commit sets z, the last key. Badger merges only tables that overlap, so
-// without it each write would leave a file of its own.
-//
-// A process folds the shelves that it uses into memory, late, and then reads on
-// from where it stopped whenever a stat shows a change.
+// A process keeps what it has read until a stat shows a change.
 package memory
 
 import (
-	"fmt"
+	"encoding/binary"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/radian-lsp/radian-lsp/memory/internal/disk"
+	"github.com/radian-lsp/radian-lsp/memory/internal/rank"
 )
 
-const headKey, projectPrefix = "z", "s/"
+const seqKey, projectPrefix, idPrefix = "q", "s/", "i/"
 
-// A Store is one process's handle on the memory of one user. It is safe for
-// concurrent use, and holds no file open between calls.
+func historyPrefix(id string) string { return "h/" + id + "/" }
+
+// ordinal writes a number so that keys sort by it.
+func ordinal(n uint32) string { return string(binary.BigEndian.AppendUint32(nil, n)) }
+
+// parseOrdinal reads the ordinal at the start of a text.
+func parseOrdinal(text string) uint32 {
+	var digits [4]byte
+	copy(digits[:], text)
+	return binary.BigEndian.Uint32(digits[:])
+}
+
+// parsePlace reads the value of an id's key.
+func parsePlace(value string) (seq uint32, shelf string) {
+	return parseOrdinal(value), value[min(4, len(value)):]
+}
+
+// A Store is one process's handle on the memory of one user. It is safe for concurrent use.
 type Store struct {
 	dir disk.Dir
 
 	mu       sync.Mutex
-	stamp    disk.Stamp // of the data below
-	era      string
-	seq      uint64
-	projects map[string][]string // identity keys, by project
-	shelves  map[string]*shelf   // those loaded
+	db       disk.DB
+	edition  *edition
+	searcher rank.Searcher
 	failure  failure
 }
 
@@ -52,76 +70,126 @@ type failure struct {
 
 // Open returns the store under home, which is RADIAN_HOME. It touches no file.
 func Open(home string) *Store {
-	s := &Store{dir: disk.Dir(filepath.Join(home, "memory"))}
-	s.reset()
-	return s
+	dir := disk.Dir(filepath.Join(home, "memory"))
+	return &Store{dir: dir, db: disk.DB{Dir: dir, Upgrade: upgrade}}
 }
 
 // Generation differs after any process has changed the store, and is zero
 // while there is none. It costs one stat.
 func (s *Store) Generation() uint64 { return uint64(s.dir.Stamp()) }
 
-func (s *Store) reset() {
-	s.stamp, s.era, s.seq = 0, "", 0
-	s.projects, s.shelves = map[string][]string{}, map[string]*shelf{}
+// Check reads the whole store, where other operations check only what they use.
+func (s *Store) Check() error {
+	db := disk.DB{Dir: s.dir, Upgrade: upgrade} // afresh, as a table is checked only once
+	defer db.Close()
+	return db.Read((*disk.Tx).Verify)
 }
 
-// fetch catches up with the disk, and then lets load add shelves.
-func (s *Store) fetch(stamp disk.Stamp, load func(*disk.Tx) error) error {
-	if f := s.failure; f.stamp == stamp && time.Now().Before(f.until) {
+// read runs fn, perhaps twice, with the store's edition up to date. The caller holds the lock.
+func (s *Store) read(fn func()) error {
+	if f := s.failure; time.Now().Before(f.until) && f.stamp == s.dir.Stamp() {
 		return f.err
 	}
-	err := s.dir.Read(func(tx *disk.Tx) error {
-		if err := s.catchUp(tx); err != nil {
-			return err
+	err := s.db.Read(func(tx *disk.Tx) {
+		if s.enter(tx) {
+			fn()
 		}
-		return load(tx)
 	})
 	if err != nil {
-		s.failure = failure{err, stamp, time.Now().Add(5 * time.Second)}
+		s.failure = failure{err, s.dir.Stamp(), time.Now().Add(5 * time.Second)}
 	}
 	return err
 }
 
-func (s *Store) catchUp(tx *disk.Tx) error {
-	era, seq := "", uint64(0)
-	err := tx.Scan(headKey, "", func(key, value string) error {
-		if _, err := fmt.Sscan(value, &era, &seq); err != nil {
-			return tx.Damaged(key)
+// enter makes the edition that of a Tx, unless the Tx fails.
+func (s *Store) enter(tx *disk.Tx) bool {
+	if s.edition == nil || s.edition.stamp != tx.Stamp {
+		e := newEdition(tx)
+		if tx.Failed() {
+			return false
 		}
-		return nil
-	})
-	if err != nil {
-		return err
+		s.edition = e
 	}
-	if era != s.era || seq < s.seq { // purged, or put back from a backup
-		s.reset()
-	}
-	projects := map[string][]string{}
-	err = tx.Scan(projectPrefix, "", func(key, value string) error {
-		projects[strings.TrimPrefix(key, projectPrefix)] = strings.FieldsFunc(value, func(r rune) bool { return r == 0 })
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for _, shelf := range s.shelves {
-		if err := shelf.readOn(tx); err != nil {
-			return err
-		}
-	}
-	s.stamp, s.era, s.seq, s.projects = tx.Stamp, era, seq, projects
-	return nil
+	s.edition.tx = tx
+	return true
 }
 
-// shelf returns a shelf, loading it if need be.
-func (s *Store) shelf(tx *disk.Tx, name string) (*shelf, error) {
-	if s.shelves[name] == nil {
-		shelf := newShelf(name)
-		if err := shelf.readOn(tx); err != nil {
-			return nil, err
-		}
-		s.shelves[name] = shelf
+// An edition is the store at one stamp. It keeps what has been looked up, so
+// that a turn, which asks for much the same as the one before, is cheap.
+type edition struct {
+	tx       *disk.Tx // of the operation in progress
+	stamp    disk.Stamp
+	seq      uint32
+	projects map[string][]string // identity keys, by project
+	shelves  map[string]*shelf
+	byID     map[string]*entry
+	earlier  map[string]*entry // by key
+}
+
+func newEdition(tx *disk.Tx) *edition {
+	e := &edition{
+		tx: tx, stamp: tx.Stamp, projects: map[string][]string{},
+		shelves: map[string]*shelf{}, byID: map[string]*entry{}, earlier: map[string]*entry{},
 	}
-	return s.shelves[name], nil
+	seq, _ := tx.Get(seqKey)
+	e.seq = parseOrdinal(seq)
+	for project, keys := range tx.Scan(projectPrefix) {
+		e.projects[project] = strings.FieldsFunc(keys, func(r rune) bool { return r == 0 })
+	}
+	return e
+}
+
+// keep returns what a map has for a key, looking it up the first time.
+func keep[K comparable, V any](e *edition, kept map[K]V, key K, lookUp func() V) V {
+	value, known := kept[key]
+	if !known {
+		if value = lookUp(); !e.tx.Failed() {
+			kept[key] = value
+		}
+	}
+	return value
+}
+
+// latest is a record as it is now, forgotten or not and on whatever shelf, or nil.
+func (e *edition) latest(id string) *entry {
+	return keep(e, e.byID, id, func() *entry {
+		place, found := e.tx.Get(idPrefix + id)
+		if !found {
+			return nil
+		}
+		seq, shelf := parsePlace(place)
+		return e.shelf(shelf).at(seq)
+	})
+}
+
+// revision is a record as it was, or nil.
+func (e *edition) revision(latest *entry, number int) *entry {
+	if number == latest.Revision {
+		return latest
+	}
+	key := historyPrefix(latest.ID) + ordinal(uint32(number))
+	return keep(e, e.earlier, key, func() *entry {
+		value, found := e.tx.Get(key)
+		if !found {
+			return nil
+		}
+		return e.decode(latest.shelf(), 0, value)
+	})
+}
+
+// history lists a record's earlier revisions, oldest first.
+func (e *edition) history(latest *entry) (revisions []Record) {
+	for _, value := range e.tx.Scan(historyPrefix(latest.ID)) {
+		revisions = append(revisions, e.decode(latest.shelf(), 0, value).Record)
+	}
+	return revisions
+}
+
+func (e *edition) decode(shelf string, seq uint32, value string) *entry {
+	decoded := &entry{seq: seq}
+	if !decoded.decode(value) {
+		e.tx.Damaged(recordPrefix(shelf) + ordinal(seq))
+	}
+	decoded.place(shelf)
+	return decoded
 }

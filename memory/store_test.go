@@ -79,7 +79,7 @@ func TestDamageIsReportedAndLeftAlone(t *testing.T) {
 		"empty table":    {"store-*/*.sst", func([]byte) []byte { return nil }, "fails its checksum"},
 		"cut manifest":   {"store-*/MANIFEST", func(data []byte) []byte { return data[:16] }, "lists no table"},
 		"bad generation": {"generation", func([]byte) []byte { return []byte("radian-memory 1 ..\n") }, "names no database"},
-		"newer format":   {"generation", func([]byte) []byte { return []byte("radian-memory 2 who knows\n") }, "newer version"},
+		"newer format":   {"generation", func([]byte) []byte { return []byte("radian-memory 3 who knows\n") }, "newer version"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := fresh(t)
@@ -156,9 +156,9 @@ func TestMentionsFindsTextInJournalsAndAcrossSeams(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add((&Record{ID: "m_a", Content: "text", Revision: 2, Verified: true}).encode())
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Fuzz(func(t *testing.T, data string) {
 		var first, second Record
-		if first.decode(string(data)) && (!second.decode(string(first.encode())) || first != second) {
+		if first.decode(data) && (!second.decode(first.encode()) || first != second) {
 			t.Errorf("%+v came back as %+v", first, second)
 		}
 	})

@@ -1,6 +1,6 @@
 package memory
 
-import "slices"
+import "strings"
 
 // A Summary counts a view's records, for a person.
 type Summary struct {
@@ -25,39 +25,42 @@ type Counts struct {
 	Unpurged int `json:"unpurged"`
 }
 
-// Summarize uses only the budget and the window of the request.
+// Summarize is for a view that is no subagent's. It uses only the budget and the window of the request.
 func (v *View) Summarize(request Request) (sum Summary, err error) {
 	err = v.read(func(s sight) {
-		r := newRecall(s, 0, Request{Budget: request.Budget, Window: request.Window})
-		sum = Summary{Project: s.project.count(), Global: s.global.count(), Budget: r.budget, Injected: []string{}}
+		r := newRecall(s, Request{Budget: request.Budget, Window: request.Window})
+		sum = Summary{Project: s.project.Counts, Global: s.global.Counts, Budget: r.budget, Injected: []string{}}
 		for _, name := range r.run("").Refs {
 			sum.Injected, sum.Tokens = append(sum.Injected, parseRef(name).id), r.spent.told
 		}
-		for _, e := range slices.Concat(s.project.log, s.global.log) {
-			if r.untold(e) {
-				sum.Untold++
-			}
-		}
+		sum.Untold = s.shared() - len(sum.Injected)
 	})
 	return sum, err
 }
 
-func (s *shelf) count() (c Counts) {
-	for _, e := range s.latest {
-		switch {
-		case e.Status == Archived:
-			c.Archived++
-		case e.Status == forgotten && e.previous != nil:
-			c.Unpurged++
-		case e.Status == Active:
-			c.Active++
-			if !e.Verified {
-				c.Unverified++
-			}
-			if e.Agent != "" {
-				c.Agents++
-			}
+// shared counts the records that any agent may be told.
+func (s sight) shared() int {
+	count := s.project.Active - s.project.Agents
+	if s.NoGlobal {
+		return count
+	}
+	fewer, more := s.project, s.global
+	if fewer.keyed > more.keyed {
+		fewer, more = more, fewer
+	}
+	return count + s.global.Active - fewer.slotsAlsoIn(more)
+}
+
+// slotsAlsoIn counts the slots that both shelves have filled.
+func (s *shelf) slotsAlsoIn(other *shelf) (count int) {
+	if s.keyed == 0 {
+		return 0
+	}
+	for key := range s.tx.Scan(labelsOf(s.name) + slotLabels) {
+		digest, _, _ := strings.Cut(key, "/")
+		for range s.tx.Scan(labelPrefix(other.name, slotLabels+digest)) {
+			count++
 		}
 	}
-	return c
+	return count
 }

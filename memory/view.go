@@ -3,9 +3,6 @@ package memory
 import (
 	"cmp"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/memory/internal/disk"
@@ -25,6 +22,9 @@ type View struct {
 	project  string
 }
 
+// unlocated is a stamp that no edition has.
+const unlocated = 1
+
 // An Audience says whose model a View serves. It limits recall and the tools,
 // never what a person can list.
 type Audience struct {
@@ -39,11 +39,11 @@ func (s *Store) View(dir string, audience Audience) *View {
 	return &View{store: s, dir: dir, audience: audience}
 }
 
-// locate finds the folder's project in the store's present data.
+// locate finds the folder's project in the store's present edition.
 func (v *View) locate() {
-	v.stamp, v.identity, v.project = v.store.stamp, identify(v.dir), ""
+	v.stamp, v.identity, v.project = v.store.edition.stamp, identify(v.dir), ""
 	for _, key := range slices.Concat(v.identity.own, v.identity.above) {
-		if v.project = v.store.projectOf(key); v.project != "" {
+		if v.project = v.store.edition.projectOf(key); v.project != "" {
 			return
 		}
 	}
@@ -52,55 +52,28 @@ func (v *View) locate() {
 // A sight is a view at one moment. It is valid while the store's lock is held.
 type sight struct {
 	Audience
+	*edition
+	searcher        *rank.Searcher
 	project, global *shelf
 }
 
-// read runs fn on the view as it is now. If the disk cannot be read, fn does not run.
+// read runs fn on the view as it is now. It may run it twice, or if the disk
+// cannot be read not at all or on a part of the data.
 func (v *View) read(fn func(sight)) error {
 	s := v.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	stamp := s.dir.Stamp()
-	if stamp == 0 && s.stamp != 0 {
-		s.reset()
-	}
-	if stamp == s.stamp && stamp != v.stamp { // another view has caught up
-		v.locate()
-	}
-	if stamp != 0 && (stamp != s.stamp || !v.loaded()) {
-		err := s.fetch(stamp, func(tx *disk.Tx) error {
+	return s.read(func() {
+		if v.stamp != s.edition.stamp {
 			v.locate()
-			return v.load(tx)
-		})
-		if err != nil {
-			return err
 		}
-	}
-	fn(v.sight())
-	return nil
+		fn(v.sight())
+	})
 }
 
-func (v *View) loaded() bool {
-	return v.store.shelves[string(Global)] != nil && (v.project == "" || v.store.shelves[v.project] != nil)
-}
-
-func (v *View) load(tx *disk.Tx) error {
-	_, err := v.store.shelf(tx, string(Global))
-	if err == nil && v.project != "" {
-		_, err = v.store.shelf(tx, v.project)
-	}
-	return err
-}
-
-// sight is made of what is loaded. A shelf that does not exist is an empty one.
 func (v *View) sight() sight {
-	get := func(name string) *shelf {
-		if shelf := v.store.shelves[name]; shelf != nil {
-			return shelf
-		}
-		return &shelf{}
-	}
-	return sight{v.audience, get(v.project), get(string(Global))}
+	e := v.store.edition
+	return sight{v.audience, e, &v.store.searcher, e.shelf(v.project), e.shelf(string(Global))}
 }
 
 // shelves lists those of a scope, the project's first.
@@ -149,58 +122,24 @@ func (s sight) record(e *entry) Record {
 	return r
 }
 
-// tells reports whether the model may be told of an entry.
+// tells reports whether the model may be told of a record, given as it is now.
 func (s sight) tells(e *entry) bool {
-	return e.live() && (e.Agent == "" || e.Agent == s.Agent) &&
+	return e.Status == Active && (e.Agent == "" || e.Agent == s.Agent) &&
 		(e.Scope != Global || !s.NoGlobal) && s.hider(&e.Record) == nil
 }
 
 // best ranks what the model may be told against a query.
 func (s sight) best(query string, limit int) (entries []*entry, scores []float32) {
 	shelves := s.shelves("")
-	at := func(hit rank.Hit) *entry { return shelves[hit.Index].log[hit.Number] }
-	indexes := []*rank.Index{s.project.ranked(), s.global.ranked()}
-	for _, hit := range rank.Search(indexes, query, limit, func(hit rank.Hit) bool { return s.tells(at(hit)) }) {
-		entries, scores = append(entries, at(hit)), append(scores, hit.Score)
+	for hit := range s.searcher.Search([]rank.Corpus{s.project.corpus(), s.global.corpus()}, query) {
+		if e := shelves[hit.Corpus].at(hit.Text); s.tells(e) {
+			entries, scores = append(entries, e), append(scores, hit.Score)
+		}
+		if len(entries) >= limit || s.tx.Failed() {
+			break
+		}
 	}
 	return entries, scores
-}
-
-// A Filter picks records. The zero Filter picks all that are active.
-type Filter struct {
-	Scope Scope
-	// Archived adds the archived records.
-	Archived bool
-	// Agent keeps only that subagent's records.
-	Agent string
-	// Words must each occur in the content or the key, in any letter case.
-	Words []string
-}
-
-// List returns the project's records and then the global ones, each in the
-// order of their last change.
-func (v *View) List(f Filter) ([]Record, error) {
-	words := strings.Fields(fold(strings.Join(f.Words, " ")))
-	records := []Record{}
-	err := v.read(func(s sight) {
-		for _, shelf := range s.shelves(f.Scope) {
-			for _, e := range shelf.log {
-				shown := e.live() || f.Archived && !e.replaced && e.Status == Archived
-				if shown && (f.Agent == "" || e.Agent == f.Agent) && e.holds(words) {
-					records = append(records, s.record(e))
-				}
-			}
-		}
-	})
-	return records, err
-}
-
-func (r *Record) holds(words []string) bool {
-	if len(words) == 0 {
-		return true
-	}
-	text := fold(r.searchable())
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
 // Get returns a record that is active or archived, and its earlier revisions, oldest first.
@@ -208,10 +147,7 @@ func (v *View) Get(scope Scope, id string) (r Record, earlier []Record, err erro
 	failed := v.read(func(s sight) {
 		var e *entry
 		if e, err = s.find(scope, id); err == nil {
-			r = s.record(e)
-			for _, revision := range e.previous.history() {
-				earlier = append(earlier, revision.Record)
-			}
+			r, earlier = s.record(e), s.history(e)
 		}
 	})
 	return r, earlier, cmp.Or(failed, err)
@@ -229,6 +165,3 @@ func (v *View) Search(query string, limit int) (records []Record, err error) {
 	})
 	return records, err
 }
-
-// fold gives equal results for texts that differ only in case or in how accents are encoded.
-func fold(text string) string { return strings.ToLower(strings.ToUpper(norm.NFC.String(text))) }

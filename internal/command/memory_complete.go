@@ -49,13 +49,13 @@ func completeMemory(_ context.Context, c *Call, typed string) []event.Candidate 
 
 // completeID offers the records that the verb applies to, the latest first.
 func (m *memoryCall) completeID(typed string) (candidates []event.Candidate) {
-	records, _ := m.view.List(memory.Filter{Scope: m.scope(), Archived: m.verb.name != "archive"})
+	guess := memory.Guess{Scope: m.scope(), Start: typed, Active: m.verb.name != "restore", Archived: m.verb.name != "archive"}
 	if m.verb.name == "split" {
-		records, _ = m.view.OfProject(m.args[0])
+		guess.Project = m.args[0]
 	}
-	for _, r := range slices.Backward(records) {
-		fits := m.verb.name != "restore" || r.Status == memory.Archived
-		if fits && strings.HasPrefix(r.ID, typed) && !slices.Contains(m.args, r.ID) && len(candidates) < mostCandidates {
+	records, _ := m.view.Candidates(guess, mostCandidates+len(m.args))
+	for _, r := range records {
+		if !slices.Contains(m.args, r.ID) && len(candidates) < mostCandidates {
 			candidates = append(candidates, event.Candidate{Label: r.ID, Insert: r.ID, Detail: "rev " + strconv.Itoa(r.Revision) + ": " + oneLine(r.Content)})
 		}
 	}

@@ -131,7 +131,7 @@ func (f *Folder) checkStore(context.Context) ([]string, error) {
 		_, err := journal.ReadHeader(dir)
 		problems = append(problems, err)
 	}
-	_, err = memory.Open(w.Home).View(f.Path, memory.Audience{}).Summarize(memory.Request{})
+	err = memory.Open(w.Home).Check()
 	notes := []string{fmt.Sprintf("%s can be written. Sessions in it: %d.", w.Home, len(dirs))}
 	if info, err := os.Stat(w.Home); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		notes = append(notes, "Other users can look into it; chmod 700 closes it.")

@@ -1,11 +1,12 @@
 // Package disk lets many processes share one Badger database, which by itself
 // admits only one. It knows nothing of what the keys and values mean.
 //
-// The database is opened for each operation, under a file lock, and closed at
-// once. Beside it lies the generation file. Its first line holds the format's
-// version and the name of the database's directory, and it grows by a byte
-// before each commit, so that one stat tells a reader whether to look again.
-// Replacing that file switches to another database in one step.
+// Every look at the database is made under a file lock, and it is open for
+// writing only while a commit lasts. Beside it lies the generation file. Its
+// first line holds the format's version and the name of the database's
+// directory, and it grows by a byte before each commit, so that one stat tells
+// a reader whether what it has open is still good. Replacing that file switches
+// to another database in one step.
 package disk
 
 import (
@@ -24,68 +25,125 @@ import (
 // Dir is the path of a directory that holds a database, or will at the first commit.
 type Dir string
 
+// A DB is one process's way into a Dir. It is not safe for concurrent use.
+type DB struct {
+	Dir Dir
+	// Upgrade changes the keys of any earlier format into those of the present one.
+	Upgrade func(*Tx)
+
+	snapshot *snapshot // nil until the first look
+}
+
 // An operation holds the lock for milliseconds, so whoever keeps it this long is stuck.
 const patience = time.Minute
 
+var (
+	errStale   = errors.New("the database has changed")
+	errUnready = errors.New("the database needs a writer first")
+)
+
 func (d Dir) join(name string) string { return filepath.Join(string(d), name) }
 
-// Read runs fn on what has been committed. Other readers may run beside it.
-func (d Dir) Read(fn func(*Tx) error) error {
-	// Windows has no read-only mode, and what a killed writer left needs a writer to mend it.
-	if runtime.GOOS != "windows" {
-		if err := d.run(true, fn); !errors.Is(err, errUnclean) {
+// Read runs fn on what has been committed. While nothing has changed, the lock
+// waits for fn's first look at a key, which may never come. If something has
+// changed by then, fn runs again.
+func (db *DB) Read(fn func(*Tx)) error {
+	look := func(tx *Tx) error {
+		fn(tx)
+		return nil
+	}
+	if stamp := db.Dir.Stamp(); stamp == 0 || db.snapshot != nil && db.snapshot.stamp == stamp {
+		if err := (&Tx{db: db, Stamp: stamp}).run(look); !errors.Is(err, errStale) {
 			return err
 		}
 	}
-	return d.run(false, fn)
+	tx := &Tx{db: db}
+	tx.err = tx.begin(readsShare)
+	return tx.run(look)
 }
 
 // Write runs fn alone and, if it succeeds, commits all of its changes or none.
 // They are on disk when Write returns.
-func (d Dir) Write(fn func(*Tx) error) error {
-	if err := os.MkdirAll(string(d), 0o700); err != nil {
+func (db *DB) Write(fn func(*Tx) error) error {
+	if err := os.MkdirAll(string(db.Dir), 0o700); err != nil {
 		return err
 	}
-	return d.run(false, func(tx *Tx) error {
-		if err := fn(tx); err != nil {
+	tx := &Tx{db: db}
+	if tx.err = tx.begin(false); tx.err == nil {
+		tx.err = db.Dir.sweep(db.snapshot.name)
+	}
+	return tx.run(func(tx *Tx) error {
+		if err := fn(tx); err != nil || tx.err != nil {
 			return err
 		}
 		return tx.commit()
 	})
 }
 
-func (d Dir) run(readOnly bool, fn func(*Tx) error) error {
-	lock, err := d.lock(readOnly)
+// Close releases the files that are kept open between operations.
+func (db *DB) Close() { db.snapshot.close() }
+
+// On Windows Badger has no read-only mode, and a file that is open cannot be removed.
+const readsShare = runtime.GOOS != "windows"
+
+// begin takes the lock, and makes the snapshot that of the present data.
+func (tx *Tx) begin(shared bool) (err error) {
+	db := tx.db
+	if tx.lock, err = db.Dir.lock(shared); err != nil {
+		return err
+	}
+	if s := db.snapshot; s == nil || s.db == nil || s.stamp != db.Dir.Stamp() {
+		if err = db.reopen(shared); errors.Is(err, errUnready) {
+			_ = tx.lock.Close()
+			return tx.begin(false)
+		} else if err != nil {
+			return err
+		}
+	}
+	tx.Stamp = db.snapshot.stamp
+	return nil
+}
+
+// reopen first mends what a killed writer left and upgrades an old format, if it is alone.
+func (db *DB) reopen(shared bool) error {
+	db.snapshot.close()
+	name, version, err := db.Dir.current(shared)
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
-	tx := &Tx{dir: d, changes: map[string][]byte{}}
-	if tx.name, err = d.current(readOnly); err != nil {
+	if name != "" && (version < format || unclean(db.Dir.join(name))) {
+		if shared {
+			return errUnready
+		} else if err := mend(db.Dir.join(name)); err != nil {
+			return err
+		}
+	}
+	if db.snapshot, err = openSnapshot(db.Dir, name); err != nil || name == "" || version == format {
 		return err
 	}
-	tx.Stamp = d.Stamp()
-	if tx.name != "" {
-		if tx.db, err = open(d.join(tx.name), readOnly); err != nil {
-			return err
-		}
+	tx := &Tx{db: db, Stamp: db.snapshot.stamp, upgrading: true}
+	err = tx.run(func(tx *Tx) error {
+		db.Upgrade(tx)
+		return tx.rewrite()
+	})
+	if err != nil {
+		db.snapshot.close()
+		return err
 	}
-	// A commit is synced by now, so a failure to close loses nothing; the next open mends it.
-	defer tx.close()
-	if !readOnly {
-		if err := d.sweep(tx.name); err != nil {
-			return err
-		}
-	}
-	return fn(tx)
+	return db.reopen(false)
 }
 
 // lock waits in the kernel's queue, which is fair where polling is not.
 func (d Dir) lock(shared bool) (*flock.Flock, error) {
 	lock := flock.New(d.join("lock"))
-	take := lock.Lock
+	try, take := lock.TryLock, lock.Lock
 	if shared {
-		take = lock.RLock
+		try, take = lock.TryRLock, lock.RLock
+	}
+	if free, err := try(); err != nil {
+		return nil, err
+	} else if free {
+		return lock, nil
 	}
 	taken := make(chan error, 1)
 	go func() { taken <- take() }()

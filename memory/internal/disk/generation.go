@@ -14,7 +14,7 @@ import (
 
 const (
 	// format covers the layout of the directory, and the keys and values too.
-	format     = 1
+	format     = 2
 	generation = "generation"
 	header     = "radian-memory %d %s\n"
 	// A database is built under this name, so any that has its own is complete.
@@ -35,38 +35,37 @@ func (d Dir) Stamp() Stamp {
 }
 
 // current names the database's directory, or is empty if there is none.
-func (d Dir) current(readOnly bool) (name string, err error) {
+func (d Dir) current(shared bool) (name string, version int, err error) {
 	file, err := os.Open(d.join(generation))
 	switch {
-	case missing(err) && readOnly:
-		return "", nil
+	case missing(err) && shared:
+		return "", 0, nil
 	case missing(err):
 		return d.adopt()
 	case err != nil:
-		return "", err
+		return "", 0, err
 	}
 	defer file.Close()
-	var version int
 	_, err = fmt.Fscanf(bufio.NewReader(file), header, &version, &name)
 	if version > format {
-		return "", store.CheckVersion(file.Name(), version, format)
+		return "", 0, store.CheckVersion(file.Name(), version, format)
 	}
 	if err != nil || !isDatabase(name) {
-		return "", d.damaged("its generation file names no database")
+		return "", 0, d.damaged("its generation file names no database")
 	}
-	return name, nil
+	return name, version, nil
 }
 
 // adopt finds the newest database when no generation file names one, so that
-// losing that small file does not lose the records.
-func (d Dir) adopt() (string, error) {
+// losing that small file does not lose the records. Its format may be any.
+func (d Dir) adopt() (name string, version int, err error) {
 	entries, err := os.ReadDir(string(d))
 	for _, entry := range slices.Backward(entries) {
 		if isDatabase(entry.Name()) {
-			return entry.Name(), d.switchTo(entry.Name())
+			return entry.Name(), 1, d.switchTo(entry.Name(), 1)
 		}
 	}
-	return "", err
+	return "", 0, err
 }
 
 func newName() string { return fmt.Sprintf("store-%016x", time.Now().UnixNano()) }
@@ -88,8 +87,8 @@ func (d Dir) announce() error {
 }
 
 // switchTo makes another database the current one, durably.
-func (d Dir) switchTo(name string) error {
-	text := fmt.Sprintf(header, format, name)
+func (d Dir) switchTo(name string, version int) error {
+	text := fmt.Sprintf(header, version, name)
 	if info, err := os.Stat(d.join(generation)); err == nil {
 		text += strings.Repeat(".", max(0, int(info.Size())-len(text))+1)
 	}

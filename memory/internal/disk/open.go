@@ -3,110 +3,85 @@ package disk
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
+	"slices"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
-	"github.com/dgraph-io/badger/v4/table"
-	"github.com/dgraph-io/ristretto/v2/z"
 )
 
-var errUnclean = errors.New("the database was not closed")
+// The database has two levels in use. A rewrite puts everything in the last,
+// the bulk. Once that is larger than smallBulk, commits leave it alone and are
+// merged into a level above it, so that their cost does not follow its size.
+const (
+	bulkLevel = 6
+	smallBulk = 256 << 10
+	tableSize = 1 << 20
+)
 
-// small suits a database that is open for milliseconds; Badger's defaults suit a server.
+// small suits a database that is written for milliseconds; Badger's defaults suit a server.
 func small(path string) badger.Options {
-	return badger.DefaultOptions(path).
-		WithSyncWrites(true).WithCompactL0OnClose(true).
-		WithMemTableSize(1 << 20).WithBaseTableSize(1 << 20).WithValueLogFileSize(1 << 20).
-		WithNumMemtables(2).WithNumCompactors(2).WithValueThreshold(128 << 10).
-		WithCompression(options.None).WithBlockCacheSize(0).WithIndexCacheSize(0).
+	o := badger.DefaultOptions(path).
+		WithSyncWrites(true).WithCompactL0OnClose(true).WithNumCompactors(0).
+		WithMemTableSize(1 << 20).WithNumMemtables(2).WithValueLogFileSize(1 << 20).WithValueThreshold(128 << 10).
+		WithBaseTableSize(tableSize).WithBaseLevelSize(smallBulk).WithLevelSizeMultiplier(1000).
+		WithCompression(options.None).WithBlockCacheSize(0).WithIndexCacheSize(0).WithChecksumVerificationMode(options.OnBlockRead).
 		WithMetricsEnabled(false).WithLogger(nil).WithDetectConflicts(false)
+	o.TableSizeMultiplier = 1
+	return o
 }
 
-func open(path string, readOnly bool) (*badger.DB, error) {
-	dir := Dir(filepath.Dir(path))
-	if err := verify(path); errors.Is(err, os.ErrPermission) {
-		return nil, err
-	} else if err != nil {
-		return nil, dir.damaged(err)
-	}
-	if err := prepare(path, readOnly); err != nil {
-		return nil, err
-	}
-	db, err := badger.Open(small(path).WithReadOnly(readOnly))
-	switch {
-	case err != nil && readOnly:
-		return nil, errUnclean
-	case err != nil:
-		return nil, fmt.Errorf("cannot open the memory store in %s: %w", dir, err)
+func open(o badger.Options) (*badger.DB, error) {
+	db, err := badger.Open(o)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the memory store in %s: %w", filepath.Dir(o.Dir), err)
 	}
 	return db, nil
 }
 
-// prepare deals with what a killed writer left: a log that only a writer can
+// openToWrite needs room for the changes, and for a copy of the tables that they are merged with.
+func openToWrite(o badger.Options, room int64) (*badger.DB, error) {
+	if err := checkRoom(o.Dir, room); err != nil {
+		return nil, err
+	}
+	return open(o)
+}
+
+// unclean reports whether a killed writer left a log that only a writer can
 // replay, or an empty one that Badger would refuse.
-func prepare(path string, readOnly bool) error {
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return err
-	}
-	var size int64
-	for _, entry := range entries {
-		info, err := entry.Info()
-		if err != nil {
-			continue // another reader's open has tidied it away
-		}
-		size += info.Size()
-		ext := filepath.Ext(entry.Name())
-		empty := info.Size() == 0 && (ext == ".mem" || ext == ".vlog")
-		if readOnly && (empty || ext == ".mem") {
-			return errUnclean
-		} else if empty {
-			if err := os.Remove(filepath.Join(path, entry.Name())); err != nil {
-				return err
-			}
-		}
-	}
-	if readOnly {
-		return nil
-	}
-	return checkRoom(path, size)
+func unclean(path string) bool {
+	entries, _ := os.ReadDir(path) // opening reports it
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) == ".mem" || emptyLog(entry) })
 }
 
-// verify reads every table's checksums before Badger sees them. Left to
-// itself it passes over a bad block in silence, deletes the tables when the
-// manifest is lost, and panics on a cut table where no caller can recover.
-func verify(path string) error {
-	file, err := os.Open(filepath.Join(path, badger.ManifestFilename))
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	manifest, _, err := badger.ReplayManifestFile(file, 0, small(path))
-	if err != nil {
-		return err
-	}
-	if len(manifest.Tables) == 0 {
-		return fmt.Errorf("%s lists no table", file.Name())
-	}
-	for id := range manifest.Tables {
-		if name := table.NewFilename(id, path); !intact(name) {
-			return fmt.Errorf("%s is missing or fails its checksum", name)
-		}
-	}
-	return nil
-}
-
-func intact(name string) (ok bool) {
-	file, err := z.OpenMmapFile(name, os.O_RDONLY, 0)
-	if err != nil {
+func emptyLog(entry fs.DirEntry) bool {
+	if ext := filepath.Ext(entry.Name()); ext != ".mem" && ext != ".vlog" {
 		return false
 	}
-	defer file.Close(-1)
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() { _ = recover() }()
-	t, err := table.OpenTable(file, table.Options{ReadOnly: true})
-	return err == nil && t.VerifyChecksum() == nil
+	info, err := entry.Info()
+	return err == nil && info.Size() == 0
+}
+
+// mend finishes or drops the commit of a killed writer.
+func mend(path string) error {
+	tables, err := inspect(path)
+	if err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		if emptyLog(entry) {
+			err = errors.Join(err, os.Remove(filepath.Join(path, entry.Name())))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	db, err := openToWrite(small(path), tables.recent)
+	if err != nil {
+		return err
+	}
+	return db.Close()
 }

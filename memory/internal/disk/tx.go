@@ -1,156 +1,167 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
+	"fmt"
+	"iter"
+	"runtime/debug"
 
 	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/pb"
-	"github.com/dgraph-io/ristretto/v2/z"
+	"github.com/gofrs/flock"
 )
 
-// A Tx reads the database as it was when the lock was taken, and gathers changes.
+// A Tx reads the database as it was at one stamp, and gathers changes. After
+// its first failure it finds nothing, and the operation returns that failure.
 type Tx struct {
 	// Stamp is that of the data which the Tx reads.
 	Stamp Stamp
 
-	dir     Dir
-	name    string
-	db      *badger.DB        // nil while there is no database
-	changes map[string][]byte // nil for a key to delete
-	scrub   bool
+	db        *DB
+	lock      *flock.Flock
+	upgrading bool // within another Tx, which has the lock
+	txn       *badger.Txn
+	err       error
+	changes   []change
+	scrub     bool
 }
 
-// Scan passes fn each key that has the prefix and is not below from, in order.
-func (tx *Tx) Scan(prefix, from string, fn func(key, value string) error) error {
-	if tx.db == nil {
+// lastKey is above every key. So no key, nor what follows a prefix in one, may start with this byte.
+const lastKey = "\xff"
+
+var errOver = errors.New("the operation is over")
+
+func (tx *Tx) run(fn func(*Tx) error) (err error) {
+	defer tx.end()
+	if tx.err != nil {
+		return tx.err
+	}
+	// Badger can panic on a block that is damaged, or that was cut while it was mapped.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			if err = tx.diagnose(); err == nil {
+				panic(cause)
+			}
+		}
+	}()
+	err = fn(tx)
+	return cmp.Or(tx.err, err)
+}
+
+func (tx *Tx) diagnose() error {
+	s := tx.db.snapshot
+	if tx.txn == nil {
 		return nil
 	}
-	return tx.db.View(func(txn *badger.Txn) error {
-		it := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix)})
+	tx.txn = nil // an iterator may be half open, and Discard would object
+	s.close()
+	tables, err := inspect(tx.db.Dir.join(s.name))
+	return cmp.Or(err, tables.verify("", lastKey))
+}
+
+func (tx *Tx) end() {
+	tx.stopReading()
+	if !readsShare {
+		tx.db.snapshot.close()
+	}
+	if tx.lock != nil {
+		_ = tx.lock.Close()
+	}
+	tx.err = errOver
+}
+
+func (tx *Tx) stopReading() {
+	if tx.txn != nil {
+		tx.txn.Discard()
+		tx.txn = nil
+	}
+}
+
+// Failed reports whether what was read since the last good look may be incomplete.
+func (tx *Tx) Failed() bool { return tx.err != nil }
+
+// Damaged fails the Tx for a value that its reader cannot decode.
+func (tx *Tx) Damaged(key string) {
+	tx.err = cmp.Or(tx.err, tx.db.Dir.damaged(fmt.Sprintf("the entry %q is unreadable", key)))
+}
+
+// ready reports whether there is a database to look into, and takes the lock if need be.
+func (tx *Tx) ready() bool {
+	if stamp := tx.Stamp; tx.err == nil && tx.lock == nil && !tx.upgrading {
+		if stamp == 0 {
+			return false
+		} else if tx.err = tx.begin(readsShare); tx.err == nil && tx.Stamp != stamp {
+			tx.err = errStale
+		}
+	}
+	if tx.err == nil && tx.txn == nil && tx.db.snapshot.db != nil {
+		tx.txn = tx.db.snapshot.db.NewTransaction(false)
+	}
+	return tx.err == nil && tx.txn != nil
+}
+
+// sound reports whether what Badger says of the keys between these two can be believed.
+func (tx *Tx) sound(a, b string) bool {
+	if tx.err == nil {
+		tx.err = tx.db.snapshot.verify(min(a, b), max(a, b))
+	}
+	return tx.err == nil
+}
+
+// Verify checks the whole database against its checksums.
+func (tx *Tx) Verify() { _ = tx.ready() && tx.sound("", lastKey) }
+
+// Get returns a key's value.
+func (tx *Tx) Get(key string) (value string, found bool) {
+	if !tx.ready() || !tx.sound(key, key) {
+		return "", false
+	}
+	item, err := tx.txn.Get([]byte(key))
+	if errors.Is(err, badger.ErrKeyNotFound) {
+		return "", false
+	} else if tx.err = err; err == nil {
+		value = tx.value(item)
+	}
+	return value, tx.err == nil
+}
+
+func (tx *Tx) value(item *badger.Item) (value string) {
+	tx.err = item.Value(func(data []byte) error {
+		value = string(data)
+		return nil
+	})
+	return value
+}
+
+// Scan yields, in order, what follows the prefix in each key that has it, and the value.
+func (tx *Tx) Scan(prefix string) iter.Seq2[string, string] {
+	return tx.walk(prefix, prefix, prefix+lastKey)
+}
+
+// Back is Scan in reverse.
+func (tx *Tx) Back(prefix string) iter.Seq2[string, string] {
+	return tx.walk(prefix, prefix+lastKey, prefix)
+}
+
+func (tx *Tx) walk(prefix, from, to string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		if !tx.ready() {
+			return
+		}
+		it := tx.txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), Reverse: from > to})
 		defer it.Close()
-		for it.Seek([]byte(max(prefix, from))); it.Valid(); it.Next() {
-			item := it.Item()
-			if err := item.Value(func(value []byte) error { return fn(string(item.Key()), string(value)) }); err != nil {
-				return err
+		at := from
+		for it.Seek([]byte(from)); it.Valid(); it.Next() {
+			key := string(it.Item().Key())
+			if !tx.sound(at, key) {
+				return
 			}
-		}
-		return nil
-	})
-}
-
-// Set gives a key a value, which must not be nil.
-func (tx *Tx) Set(key string, value []byte) { tx.changes[key] = value }
-
-// Delete takes a key away, though its bytes may stay on disk.
-func (tx *Tx) Delete(key string) { tx.changes[key] = nil }
-
-// Scrub makes the commit leave no byte of what is, or ever was, deleted.
-func (tx *Tx) Scrub() { tx.scrub = true }
-
-// Damaged is the error for a value that its reader cannot decode.
-func (tx *Tx) Damaged(key string) error { return tx.dir.damaged("the entry " + key + " is unreadable") }
-
-func (tx *Tx) commit() error {
-	if len(tx.changes) == 0 {
-		return nil
-	}
-	if tx.db == nil || tx.scrub || tx.worn() {
-		return tx.rewrite()
-	}
-	if err := tx.dir.announce(); err != nil {
-		return err
-	}
-	err := tx.db.Update(func(txn *badger.Txn) (err error) {
-		for key, value := range tx.changes {
-			if value == nil {
-				err = txn.Delete([]byte(key))
-			} else {
-				err = txn.Set([]byte(key), value)
+			if value := tx.value(it.Item()); tx.err != nil || !yield(key[len(prefix):], value) {
+				return
 			}
-			if err != nil {
-				return err
-			}
+			at = key
 		}
-		return nil
-	})
-	if errors.Is(err, badger.ErrTxnTooBig) {
-		return tx.rewrite()
-	}
-	return err
-}
-
-// worn reports whether the manifest, which every commit lengthens and every
-// open replays, has come to cost more than a rewrite now and then.
-func (tx *Tx) worn() bool {
-	info, err := os.Stat(filepath.Join(tx.dir.join(tx.name), badger.ManifestFilename))
-	var tables int64
-	for _, t := range tx.db.Tables() {
-		tables += int64(t.OnDiskSize)
-	}
-	return err == nil && info.Size() > 8<<10+tables/1024
-}
-
-// rewrite commits by copying what is live into a new database. At every moment
-// the generation file names either the whole old one or the whole new one.
-func (tx *Tx) rewrite() error {
-	entries := tx.changes
-	err := tx.Scan("", "", func(key, value string) error {
-		if _, changed := entries[key]; !changed {
-			entries[key] = []byte(value)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	tx.close()
-	name := newName()
-	if err := build(tx.dir.join(building), entries); err != nil {
-		return errors.Join(err, os.RemoveAll(tx.dir.join(building)))
-	}
-	if err := os.Rename(tx.dir.join(building), tx.dir.join(name)); err != nil {
-		return err
-	}
-	if err := tx.dir.switchTo(name); err != nil {
-		return err
-	}
-	return tx.dir.sweep(name)
-}
-
-func build(path string, entries map[string][]byte) (err error) {
-	sorted := z.NewBuffer(1<<20, "memory")
-	defer func() { _ = sorted.Release() }()
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if value := entries[key]; value != nil {
-			badger.KVToBuffer(&pb.KV{Key: []byte(key), Value: value, Version: 1}, sorted)
-		}
-	}
-	if err := checkRoom(filepath.Dir(path), 2*int64(sorted.LenNoPadding())); err != nil {
-		return err
-	}
-	db, err := badger.Open(small(path))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	writer := db.NewStreamWriter()
-	defer writer.Cancel()
-	if err := writer.Prepare(); err != nil {
-		return err
-	}
-	if err := writer.Write(sorted); err != nil {
-		return err
-	}
-	return writer.Flush()
-}
-
-func (tx *Tx) close() {
-	if tx.db != nil {
-		_ = tx.db.Close()
-		tx.db = nil
+		tx.sound(at, to)
 	}
 }

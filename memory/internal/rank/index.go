@@ -1,169 +1,152 @@
 // Package rank finds the texts that best match a query, by BM25 over stemmed
-// words. It keeps its index in memory and knows nothing of what the texts are.
+// words. It knows nothing of what the texts are, or of where postings are kept.
 package rank
 
 import (
-	"cmp"
+	"container/heap"
+	"iter"
 	"math"
-	"slices"
 )
 
 // The usual constants: how fast repeats stop counting, and how much length does.
 const k1, b = 1.2, 0.75
 
-// An Index holds texts under small numbers that the caller picks. The zero
-// Index is empty. It is not safe for concurrent use, even by searches.
-type Index struct {
-	terms   map[string]*postings
-	byWord  map[string][]*postings // so that each distinct word is stemmed once
-	lengths []float32              // by text
-	texts   int
-	total   int // the sum of lengths
-	scores  []float32
+// A Posting says that a text holds a term.
+type Posting struct {
+	// Text is the number that the caller gave it.
+	Text uint32
+	// Count is how often it holds the term, and Length how many terms it has in all.
+	Count, Length uint32
 }
 
-// postings lists the texts that hold a term, by rising number.
-type postings struct {
-	term    string
-	holders []posting
-	removed int // how many holders have a count of zero
+// A Batch gathers the postings of some texts. The zero Batch is empty.
+type Batch struct {
+	// Terms has the postings in the order in which their texts were added.
+	Terms map[string]*[]Posting
+
+	byWord map[string][]*[]Posting // so that each distinct word is stemmed once
+	lists  []*[]Posting
 }
 
-type posting struct {
-	text  int32
-	count float32
-}
-
-// Add indexes a text under a number higher than any before.
-func (x *Index) Add(number int, text string) {
-	length := 0
-	x.each(text, func(list *postings) {
-		length++
-		if last := len(list.holders) - 1; last >= 0 && list.holders[last].text == int32(number) {
-			list.holders[last].count++
-		} else {
-			list.holders = append(list.holders, posting{int32(number), 1})
-		}
-	})
-	x.lengths = append(x.lengths, make([]float32, number+1-len(x.lengths))...)
-	x.lengths[number] = float32(length)
-	x.texts++
-	x.total += length
-}
-
-// Remove undoes an Add with the same arguments. It leaves the postings in
-// place, as closing each gap would make removing many texts quadratic.
-func (x *Index) Remove(number int, text string) {
-	x.each(text, func(list *postings) {
-		at, found := slices.BinarySearchFunc(list.holders, int32(number), func(p posting, n int32) int { return cmp.Compare(p.text, n) })
-		if found && list.holders[at].count > 0 {
-			list.holders[at].count = 0
-			list.removed++
-		}
-	})
-	x.texts--
-	x.total -= int(x.lengths[number])
-}
-
-// each passes fn the postings of every term in text.
-func (x *Index) each(text string, fn func(*postings)) {
-	if x.terms == nil {
-		x.terms, x.byWord = map[string]*postings{}, map[string][]*postings{}
+// Add takes in a text, and returns its length.
+func (x *Batch) Add(number uint32, text string) int {
+	if x.Terms == nil {
+		x.Terms, x.byWord = map[string]*[]Posting{}, map[string][]*[]Posting{}
 	}
-	words(text, func(word string) {
-		lists, known := x.byWord[word]
-		if !known {
-			for _, term := range terms(word) {
-				if x.terms[term] == nil {
-					x.terms[term] = &postings{term: term}
-				}
-				lists = append(lists, x.terms[term])
+	x.lists = x.lists[:0]
+	words(text, func(word string) { x.lists = append(x.lists, x.listsOf(word)...) })
+	for _, list := range x.lists {
+		if last := len(*list) - 1; last >= 0 && (*list)[last].Text == number {
+			(*list)[last].Count++
+		} else {
+			*list = append(*list, Posting{number, 1, uint32(len(x.lists))})
+		}
+	}
+	return len(x.lists)
+}
+
+func (x *Batch) listsOf(word string) []*[]Posting {
+	lists, known := x.byWord[word]
+	if !known {
+		for _, term := range terms(word) {
+			if x.Terms[term] == nil {
+				x.Terms[term] = new([]Posting)
 			}
-			x.byWord[word] = lists
+			lists = append(lists, x.Terms[term])
 		}
-		for _, list := range lists {
-			fn(list)
-		}
-	})
+		x.byWord[word] = lists
+	}
+	return lists
+}
+
+// A Corpus is a set of texts to search. No two texts share a number, even in different ones.
+type Corpus struct {
+	// Texts counts them, and Length is the sum of their lengths.
+	Texts, Length int
+	Postings      func(term string) []Posting
 }
 
 // A Hit is a text that matches.
 type Hit struct {
-	// Index is a position in the list that was searched.
-	Index, Number int
-	Score         float32
+	// Corpus is a position in the list that was searched.
+	Corpus int32
+	Text   uint32
+	Score  float32
 }
 
-// Search returns the best hits that pass keep, best first. It weighs terms over
-// all the indexes together, so that their scores compare. Among equals the
-// earlier index wins, and then the higher number.
-func Search(indexes []*Index, query string, limit int, keep func(Hit) bool) (best []Hit) {
-	var texts, total int
-	for _, x := range indexes {
-		texts, total = texts+x.texts, total+x.total
-		x.scores = slices.Grow(x.scores[:0], len(x.lengths))[:len(x.lengths)]
-		clear(x.scores)
-	}
-	for _, term := range queryTerms(indexes, query) {
-		holders := 0
-		for _, x := range indexes {
-			if list := x.terms[term]; list != nil {
-				holders += len(list.holders) - list.removed
-			}
-		}
-		if holders == 0 {
-			continue
-		}
-		rarity := math.Log(1 + (float64(texts-holders)+0.5)/(float64(holders)+0.5))
-		for _, x := range indexes {
-			if list := x.terms[term]; list != nil {
-				x.score(list, float32(rarity), float32(total)/float32(texts))
-			}
-		}
-	}
-	var floor float32 // what a text must beat
-	for i, x := range indexes {
-		for number, score := range slices.Backward(x.scores) {
-			if hit := (Hit{i, number, score}); score > floor && keep(hit) {
-				best = insert(best, hit, limit)
-				if len(best) == limit {
-					floor = best[limit-1].Score
-				}
-			}
-		}
-	}
-	return best
+// A Searcher keeps what one search can reuse of another. It is not safe for concurrent use.
+type Searcher struct {
+	stems  map[string][]string
+	places []int32 // by text, one more than its place in hits; all zero between searches
+	hits   hits
 }
 
-// queryTerms stems only the words that no index has met.
-func queryTerms(indexes []*Index, query string) (wanted []string) {
-	words(query, func(word string) {
-		for _, x := range indexes {
-			if lists, known := x.byWord[word]; known {
-				for _, list := range lists {
-					wanted = append(wanted, list.term)
-				}
-				return
+// Search yields the hits, best first. It weighs terms over all the corpora
+// together, so that their scores compare. Among equals the earlier corpus wins,
+// and then the higher number.
+func (s *Searcher) Search(corpora []Corpus, query string) iter.Seq[Hit] {
+	var texts, length int
+	for _, c := range corpora {
+		texts, length = texts+c.Texts, length+c.Length
+	}
+	return func(yield func(Hit) bool) {
+		s.hits = s.hits[:0]
+		lists := make([][]Posting, len(corpora))
+		for _, term := range s.terms(query) {
+			holders := 0
+			for i, c := range corpora {
+				lists[i] = c.Postings(term)
+				holders += len(lists[i])
+			}
+			rarity := math.Log(1 + (float64(texts-holders)+0.5)/(float64(holders)+0.5))
+			for i, list := range lists {
+				s.score(int32(i), list, float32(rarity), float32(length)/float32(texts))
 			}
 		}
-		wanted = append(wanted, terms(word)...)
-	})
-	slices.Sort(wanted)
-	return slices.Compact(wanted)
+		for _, hit := range s.hits {
+			s.places[hit.Text] = 0
+		}
+		for heap.Init(&s.hits); len(s.hits) > 0 && yield(s.hits[0]); {
+			heap.Pop(&s.hits)
+		}
+	}
 }
 
-func (x *Index) score(list *postings, rarity, averageLength float32) {
+func (s *Searcher) score(corpus int32, list []Posting, rarity, averageLength float32) {
 	weight, perTerm := rarity*(k1+1), k1*b/averageLength
-	for _, p := range list.holders {
-		x.scores[p.text] += weight * p.count / (p.count + k1*(1-b) + perTerm*x.lengths[p.text])
+	for _, p := range list {
+		if int(p.Text) >= len(s.places) {
+			s.places = append(s.places, make([]int32, int(max(p.Text, list[len(list)-1].Text))+1-len(s.places))...)
+		}
+		if s.places[p.Text] == 0 {
+			s.hits = append(s.hits, Hit{Corpus: corpus, Text: p.Text})
+			s.places[p.Text] = int32(len(s.hits))
+		}
+		count := float32(p.Count)
+		s.hits[s.places[p.Text]-1].Score += weight * count / (count + k1*(1-b) + perTerm*float32(p.Length))
 	}
 }
 
-func insert(best []Hit, hit Hit, limit int) []Hit {
-	at := len(best)
-	for at > 0 && best[at-1].Score < hit.Score {
-		at--
+// hits is a heap with the best on top.
+type hits []Hit
+
+func (h hits) Len() int      { return len(h) }
+func (h hits) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+
+func (h hits) Less(i, j int) bool {
+	switch x, y := &h[i], &h[j]; {
+	case x.Score != y.Score:
+		return x.Score > y.Score
+	case x.Corpus != y.Corpus:
+		return x.Corpus < y.Corpus
+	default:
+		return x.Text > y.Text
 	}
-	best = slices.Insert(best, at, hit)
-	return best[:min(len(best), limit)]
+}
+
+func (h *hits) Push(hit any) { *h = append(*h, hit.(Hit)) }
+
+func (h *hits) Pop() any {
+	*h = (*h)[:len(*h)-1]
+	return nil
 }

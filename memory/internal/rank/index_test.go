@@ -1,11 +1,19 @@
 package rank
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 )
 
-func all(Hit) bool { return true }
+func corpus(texts map[uint32]string) Corpus {
+	var batch Batch
+	c := Corpus{Texts: len(texts), Postings: func(term string) []Posting { return *cmp.Or(batch.Terms[term], new([]Posting)) }}
+	for number, text := range texts {
+		c.Length += batch.Add(number, text)
+	}
+	return c
+}
 
 func TestTheBestMatchComesFirst(t *testing.T) {
 	texts := []string{
@@ -19,10 +27,11 @@ func TestTheBestMatchComesFirst(t *testing.T) {
 		"Keep URLs lower case",
 		"Le café ouvre à huit heures",
 	}
-	index := new(Index)
+	numbered := map[uint32]string{}
 	for i, text := range texts {
-		index.Add(i, text)
+		numbered[uint32(i)] = text
 	}
+	corpora, searcher := []Corpus{corpus(numbered)}, new(Searcher)
 	for query, want := range map[string]int{
 		"how do I deploy?": 0, "office deploying": 0, "ＶＰＮ": 0,
 		"http headers": 1, "parse_http_header": 1, "parsehttpheader": 1,
@@ -31,8 +40,8 @@ func TestTheBestMatchComesFirst(t *testing.T) {
 		"what is the": -1, "的": -1, "": -1, "zebra": -1,
 	} {
 		got := -1
-		if hits := Search([]*Index{index}, query, 3, all); len(hits) > 0 {
-			got = hits[0].Number
+		if hits := slices.Collect(searcher.Search(corpora, query)); len(hits) > 0 {
+			got = int(hits[0].Text)
 		}
 		if got != want {
 			t.Errorf("%q finds text %d, want %d", query, got, want)
@@ -40,31 +49,24 @@ func TestTheBestMatchComesFirst(t *testing.T) {
 	}
 }
 
-func TestScoresAreThoseOfBM25AcrossIndexes(t *testing.T) {
-	first, second := new(Index), new(Index)
-	first.Add(0, "red red fox")
-	second.Add(0, "red")
-	second.Add(4, "blue fox")
+func TestScoresAreThoseOfBM25AcrossCorpora(t *testing.T) {
+	corpora := []Corpus{corpus(map[uint32]string{0: "red red fox"}), corpus(map[uint32]string{1: "red", 4: "blue fox"})}
 	// The rarity of red is ln(1 + 1.5/2.5) = 0.47, and the average length is 2.
-	want := []Hit{{1, 0, 0.47 * 2.2 / (1 + 1.2*(0.25+0.75*0.5))}, {0, 0, 0.47 * 4.4 / (2 + 1.2*(0.25+0.75*1.5))}}
-	got := Search([]*Index{first, second}, "red", 5, all)
+	want := []Hit{{1, 1, 0.47 * 2.2 / (1 + 1.2*(0.25+0.75*0.5))}, {0, 0, 0.47 * 4.4 / (2 + 1.2*(0.25+0.75*1.5))}}
+	got := slices.Collect(new(Searcher).Search(corpora, "red"))
 	if !slices.EqualFunc(got, want, func(a, b Hit) bool {
-		return a.Index == b.Index && a.Number == b.Number && max(a.Score-b.Score, b.Score-a.Score) < 0.001
+		return a.Corpus == b.Corpus && a.Text == b.Text && max(a.Score-b.Score, b.Score-a.Score) < 0.001
 	}) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
-func FuzzRemoveUndoesAdd(f *testing.F) {
-	f.Add("a fooBar 部署 foo", "foo_bar 部")
-	f.Fuzz(func(t *testing.T, kept, removed string) {
-		plain, churned := new(Index), new(Index)
-		plain.Add(1, kept)
-		churned.Add(0, removed)
-		churned.Add(1, kept)
-		churned.Remove(0, removed)
-		if want, got := Search([]*Index{plain}, kept+" "+removed, 2, all), Search([]*Index{churned}, kept+" "+removed, 2, all); !slices.Equal(got, want) {
-			t.Errorf("got %v, want %v", got, want)
+func FuzzATextFindsItself(f *testing.F) {
+	f.Add("a fooBar 部署 foo")
+	f.Fuzz(func(t *testing.T, text string) {
+		c := corpus(map[uint32]string{7: text})
+		if hits := slices.Collect(new(Searcher).Search([]Corpus{c}, text)); len(hits) != min(c.Length, 1) {
+			t.Errorf("with %d terms it finds %v", c.Length, hits)
 		}
 	})
 }

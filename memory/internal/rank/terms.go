@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -41,7 +42,31 @@ func words(text string, fn func(word string)) {
 	}
 }
 
-// terms is what one word is indexed under. An identifier counts as a whole and
+// longestTerm, in bytes, keeps a pasted hash or blob from making a long key.
+const longestTerm = 64
+
+// terms lists the distinct terms of a query.
+func (s *Searcher) terms(query string) (wanted []string) {
+	if s.stems == nil || len(s.stems) > 50_000 {
+		s.stems = map[string][]string{}
+	}
+	words(query, func(word string) {
+		stems, known := s.stems[word]
+		if !known {
+			word = strings.Clone(word) // or the map would keep the whole query
+			stems = terms(word)
+			s.stems[word] = stems
+		}
+		wanted = append(wanted, stems...)
+	})
+	slices.Sort(wanted)
+	return slices.Compact(wanted)
+}
+
+// terms is what one word is indexed under. Stored postings depend on it, so a
+// change needs a new format of the store.
+//
+// An identifier counts as a whole and
 // as its parts, so that parseHTTPHeader, parse_http_header and "header" meet.
 func terms(word string) (terms []string) {
 	parts := split(word)
@@ -52,7 +77,8 @@ func terms(word string) (terms []string) {
 		if part = strings.ToLower(part); !stopWords()[part] {
 			env := snowballstem.NewEnv(part)
 			english.Stem(env)
-			terms = append(terms, env.Current())
+			stem := env.Current()
+			terms = append(terms, stem[:min(len(stem), longestTerm)])
 		}
 	}
 	return terms

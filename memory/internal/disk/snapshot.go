@@ -1,0 +1,46 @@
+package disk
+
+import (
+	"runtime"
+
+	"github.com/dgraph-io/badger/v4"
+)
+
+// A snapshot is the database as it was at one stamp. It stays open between
+// operations, but may be read only under the lock and while that stamp holds:
+// a commit truncates the tables that it replaces.
+type snapshot struct {
+	stamp Stamp
+	name  string     // empty while there is no database
+	db    *badger.DB // nil likewise, and once closed
+	tables
+}
+
+func openSnapshot(dir Dir, name string) (_ *snapshot, err error) {
+	s := &snapshot{stamp: dir.Stamp(), name: name}
+	if name == "" {
+		return s, nil
+	}
+	if s.tables, err = inspect(dir.join(name)); err != nil {
+		return nil, err
+	}
+	// Badger's own lock would keep writers out for as long as this is open.
+	if s.db, err = open(small(dir.join(name)).WithReadOnly(readsShare).WithBypassLockGuard(readsShare)); err != nil {
+		return nil, err
+	}
+	runtime.AddCleanup(s, func(db *badger.DB) { _ = db.Close() }, s.db)
+	return s, nil
+}
+
+func (s *snapshot) close() {
+	if s != nil && s.db != nil {
+		_ = s.db.Close() // nothing was written
+		s.db = nil
+	}
+}
+
+// worn reports whether what commits have piled up, which every open reads, has
+// come to cost more than a rewrite now and then.
+func (s *snapshot) worn() bool {
+	return s.unmerged || s.manifest > 8<<10+s.bulk/1024 || s.recent > tableSize+s.bulk/64
+}
