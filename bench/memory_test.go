@@ -87,6 +87,10 @@ func timeMemory(b *testing.B, count int, measure func(name string, runs int, run
 	measure("cli-add", 9, func() { w.Run("memory", "add", p.sentence(20)) })
 	measure("cli-search", 5, func() { w.Run(append([]string{"memory", "search"}, words...)...) })
 	measure("cli-export", 3, func() { w.Run("memory", "export") })
+	measure("cli-message", 9, func() {
+		w.Model.Add(scripted.Reply{Say: "ok"})
+		w.Run("-p", p.sentence(8))
+	})
 	measure("cli-purge", 3, func() { w.Run("memory", "purge", "--yes") })
 
 	e := w.Start(e2e.EditorOptions{})

@@ -99,20 +99,37 @@ func TestStoredPostingsAreThoseOfTheActiveRecords(t *testing.T) {
 			text += "\n## fact\n" + sentence()
 		}
 		must(v.Import("", text, ""))
+		checkPostings(t, v)
+	}
+}
 
-		check(v.read(func(s sight) {
+// If this fails, words are split or stemmed in a new way, and the store needs a new format.
+func TestTheSamplesPostingsAreThoseThatWouldBeMadeNow(t *testing.T) {
+	v := fresh(t)
+	check(os.CopyFS(string(v.store.dir), os.DirFS("../testdata/formats/memory-2/memory")))
+	checkPostings(t, v)
+}
+
+func checkPostings(t *testing.T, v *View) {
+	terms := 0
+	check(v.read(func(s sight) {
+		for _, shelf := range s.everyShelf() {
 			var want rank.Batch
 			length := 0
-			for e := range s.project.all() {
+			for e := range shelf.all() {
 				if e.Status == Active {
 					length += want.Add(e.seq, e.searchable())
 				}
 			}
 			for term, list := range want.Terms {
-				if got := s.project.corpus(); !slices.Equal(got.Postings(term), *list) || got.Length != length {
-					t.Fatalf("in round %d, %s has %v in %d, want %v in %d", round, term, got.Postings(term), got.Length, *list, length)
+				if got := shelf.corpus(); !slices.Equal(got.Postings(term), *list) || got.Length != length {
+					t.Fatalf("%s has %v in %d, want %v in %d", term, got.Postings(term), got.Length, *list, length)
 				}
+				terms++
 			}
-		}))
+		}
+	}))
+	if terms == 0 {
+		t.Fatal("there is no term to check")
 	}
 }

@@ -151,7 +151,8 @@ func (r *recall) fill() {
 			for e := range shelf.labelled(tierLabel(tier)) {
 				if misses == enoughMisses {
 					break
-				} else if r.untold(e) && r.fits(e) {
+				}
+				if r.untold(e) && r.fits(e) {
 					r.tell(e, told)
 				} else if r.untold(e) {
 					r.missed, misses = append(r.missed, e), misses+1

@@ -17,7 +17,7 @@ type View struct {
 	audience Audience
 
 	// The store's lock guards these, which hold for the data of one stamp.
-	stamp    disk.Stamp
+	located  disk.Stamp
 	identity identity
 	project  string
 }
@@ -41,7 +41,7 @@ func (s *Store) View(dir string, audience Audience) *View {
 
 // locate finds the folder's project in the store's present edition.
 func (v *View) locate() {
-	v.stamp, v.identity, v.project = v.store.edition.stamp, identify(v.dir), ""
+	v.located, v.identity, v.project = v.store.edition.stamp, identify(v.dir), ""
 	for _, key := range slices.Concat(v.identity.own, v.identity.above) {
 		if v.project = v.store.edition.projectOf(key); v.project != "" {
 			return
@@ -64,7 +64,7 @@ func (v *View) read(fn func(sight)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.read(func() {
-		if v.stamp != s.edition.stamp {
+		if v.located != s.edition.stamp {
 			v.locate()
 		}
 		fn(v.sight())

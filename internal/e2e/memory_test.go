@@ -86,12 +86,19 @@ func TestARoomHasNeitherGlobalNorAutomaticMemory(t *testing.T) {
 	}
 }
 
-// The sample must never be made again: it stands for what users have stored.
-func TestMemoryFromTheFirstFormatOpens(t *testing.T) {
+// The samples must never be made again: they stand for what users have stored.
+// All hold the same records.
+func TestMemoryOfEveryFormatOpens(t *testing.T) {
 	t.Parallel()
+	for _, format := range []string{"memory-1", "memory-2"} {
+		t.Run(format, func(t *testing.T) { openSampleMemory(t, format) })
+	}
+}
+
+func openSampleMemory(t *testing.T, format string) {
 	w := NewWorld(t)
 	sample, _ := filepath.Abs("../../testdata/formats/memory-1")
-	must(t, os.CopyFS(w.State("memory"), os.DirFS(filepath.Join(sample, "memory"))))
+	must(t, os.CopyFS(w.State("memory"), os.DirFS(filepath.Join(sample, "..", format, "memory"))))
 	says := func(want string, args ...string) {
 		t.Helper()
 		if got, _ := w.Command(append([]string{"memory"}, args...)...).CombinedOutput(); !strings.Contains(string(got), want) {

@@ -3,9 +3,10 @@
 package rank
 
 import (
-	"container/heap"
+	"cmp"
 	"iter"
 	"math"
+	"slices"
 )
 
 // The usual constants: how fast repeats stop counting, and how much length does.
@@ -78,7 +79,7 @@ type Hit struct {
 type Searcher struct {
 	stems  map[string][]string
 	places []int32 // by text, one more than its place in hits; all zero between searches
-	hits   hits
+	hits   []Hit
 }
 
 // Search yields the hits, best first. It weighs terms over all the corpora
@@ -106,9 +107,7 @@ func (s *Searcher) Search(corpora []Corpus, query string) iter.Seq[Hit] {
 		for _, hit := range s.hits {
 			s.places[hit.Text] = 0
 		}
-		for heap.Init(&s.hits); len(s.hits) > 0 && yield(s.hits[0]); {
-			heap.Pop(&s.hits)
-		}
+		inOrder(s.hits, yield)
 	}
 }
 
@@ -127,26 +126,27 @@ func (s *Searcher) score(corpus int32, list []Posting, rarity, averageLength flo
 	}
 }
 
-// hits is a heap with the best on top.
-type hits []Hit
-
-func (h hits) Len() int      { return len(h) }
-func (h hits) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-
-func (h hits) Less(i, j int) bool {
-	switch x, y := &h[i], &h[j]; {
-	case x.Score != y.Score:
-		return x.Score > y.Score
-	case x.Corpus != y.Corpus:
-		return x.Corpus < y.Corpus
-	default:
-		return x.Text > y.Text
+// inOrder yields hits, best first. Most callers want a few, and those are found without a sort.
+func inOrder(hits []Hit, yield func(Hit) bool) {
+	const few = 8
+	best := make([]Hit, 0, few+1)
+	for _, hit := range slices.Backward(hits) { // a term's later texts win ties
+		if len(best) < few || hit.Score >= best[few-1].Score && compare(hit, best[few-1]) < 0 {
+			at, _ := slices.BinarySearchFunc(best, hit, compare)
+			best = slices.Insert(best, at, hit)[:min(len(best)+1, few)]
+		}
+	}
+	for i := range hits {
+		if i == few {
+			slices.SortFunc(hits, compare)
+			best = hits
+		}
+		if !yield(best[i]) {
+			return
+		}
 	}
 }
 
-func (h *hits) Push(hit any) { *h = append(*h, hit.(Hit)) }
-
-func (h *hits) Pop() any {
-	*h = (*h)[:len(*h)-1]
-	return nil
+func compare(x, y Hit) int {
+	return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(x.Corpus, y.Corpus), cmp.Compare(y.Text, x.Text))
 }

@@ -3,6 +3,7 @@ package rank
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -58,6 +59,17 @@ func TestScoresAreThoseOfBM25AcrossCorpora(t *testing.T) {
 		return a.Corpus == b.Corpus && a.Text == b.Text && max(a.Score-b.Score, b.Score-a.Score) < 0.001
 	}) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestEveryHitComesInOrder(t *testing.T) {
+	texts := map[uint32]string{}
+	for i := range uint32(40) {
+		texts[i] = "red" + strings.Repeat(" fox", int(i%7))
+	}
+	hits := slices.Collect(new(Searcher).Search([]Corpus{corpus(texts)}, "red"))
+	if len(slices.Compact(hits)) != 40 || !slices.IsSortedFunc(hits, compare) || hits[0].Text != 35 {
+		t.Errorf("got %v", hits)
 	}
 }
 
