@@ -201,12 +201,24 @@ func listHooks(_ context.Context, c *Call) (event.Result, error) {
 }
 
 func hookRow(c *Call, entry hook.Entry) event.Row {
-	verdict := "matcher compiles"
-	if entry.Fault != "" {
-		verdict = "cannot run: " + entry.Fault
+	var facts []string
+	if entry.Compiles {
+		facts = append(facts, "matcher compiles")
+	}
+	switch {
+	case entry.Fault != "":
+		facts = append(facts, "cannot run: "+entry.Fault)
+	case entry.Async:
+		facts = append(facts, "time-out "+entry.Timeout.String(), "async")
+	default:
+		facts = append(facts, "time-out "+entry.Timeout.String())
+	}
+	label := string(entry.Event) + " " + entry.Matcher
+	if entry.If != "" {
+		label += " if " + entry.If
 	}
 	return event.Row{
-		Label:  cmp.Or(c.brief(string(entry.Event)+" "+entry.Matcher, 100), entry.Source),
-		Detail: c.brief(fmt.Sprintf("%s (%s) %s", c.brief(entry.Command, 200), entry.Source, verdict), 600),
+		Label:  cmp.Or(c.brief(label, 100), entry.Source),
+		Detail: c.brief(fmt.Sprintf("%s (%s) %s", c.brief(entry.Command, 200), entry.Source, strings.Join(facts, "; ")), 600),
 	}
 }

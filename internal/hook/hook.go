@@ -39,16 +39,29 @@ var events = []Event{SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, Pr
 type Entry struct {
 	Event            Event
 	Matcher, Command string
-	Timeout          time.Duration
+	// If narrows the calls that the matcher takes.
+	If      string
+	Timeout time.Duration
+	// Async is true if nothing waits for it, so that it can block nothing.
+	Async bool
 	// Source names where it was configured.
 	Source string
 	// Fault says why it cannot run.
 	Fault string
+	// Compiles is true if its matcher does.
+	Compiles bool
 
-	matcher matcher
+	matcher   matcher
+	condition condition
+	// wakes is true if an async hook's objection reaches the model at once.
+	wakes bool
+	env   map[string]string
 	// argv is set for a program that is started with no shell.
 	argv []string
 }
+
+// Guards reports whether a tool call depends on the hook's verdict.
+func (e Entry) Guards() bool { return e.Event == PreToolUse && !e.Async }
 
 const ownSource = "settings"
 
@@ -56,7 +69,9 @@ const ownSource = "settings"
 var ClaudeFiles = []string{".claude/settings.json", ".claude/settings.local.json"}
 
 const (
-	defaultTimeout = time.Minute
+	defaultTimeout = 10 * time.Minute
+	// A person waits for their message to go.
+	promptTimeout = 30 * time.Second
 	// An editor that quits waits only briefly for its server.
 	endTimeout = 1500 * time.Millisecond
 )
@@ -124,7 +139,7 @@ func entriesOf(event Event, groups []settings.HookGroup, source string) (entries
 	for _, group := range groups {
 		hooks := group.Hooks
 		if group.Command != "" || hooks == nil {
-			hooks = append([]settings.Hook{{Command: group.Command, Timeout: group.Timeout}}, hooks...)
+			hooks = append([]settings.Hook{group.Hook}, hooks...)
 		}
 		for _, hook := range hooks {
 			entries = append(entries, newEntry(event, group.Matcher, hook, source))
@@ -133,21 +148,41 @@ func entriesOf(event Event, groups []settings.HookGroup, source string) (entries
 	return entries
 }
 
+func timeoutOf(event Event, written float64, source string) time.Duration {
+	// Qwen Code once had milliseconds, and tells them from seconds in this way itself.
+	if source == ownSource && written >= 1000 {
+		written /= 1000
+	}
+	switch event {
+	case SessionEnd:
+		return settings.Timeout(written, endTimeout)
+	case UserPromptSubmit:
+		return settings.Timeout(written, promptTimeout)
+	}
+	return settings.Timeout(written, defaultTimeout)
+}
+
 func newEntry(event Event, pattern string, hook settings.Hook, source string) Entry {
-	entry := Entry{Event: event, Matcher: pattern, Command: hook.Command, Source: source, Timeout: settings.Timeout(hook.Timeout, defaultTimeout)}
-	if event == SessionEnd {
-		entry.Timeout = settings.Timeout(hook.Timeout, endTimeout)
+	entry := Entry{
+		Event: event, Matcher: pattern, If: hook.If, Command: hook.Command, Source: source, Timeout: timeoutOf(event, hook.Timeout, source),
+		Async: hook.Async || hook.AsyncRewake, wakes: hook.AsyncRewake, env: hook.Env,
 	}
 	if hook.Args != nil {
 		entry.argv = append([]string{hook.Command}, hook.Args...)
 		entry.Command = strings.Join(entry.argv, " ")
 	}
-	var err error
-	switch entry.matcher, err = compile(pattern); {
-	case !slices.Contains(events, event):
-		entry.Fault = "radian has no such event"
+	var err, malformed error
+	entry.condition, malformed = parseCondition(hook.If)
+	entry.matcher, err = compile(pattern)
+	switch entry.Compiles = err == nil; {
 	case err != nil:
 		entry.Fault = fmt.Sprintf("its matcher does not compile: %v", err)
+	case !slices.Contains(events, event):
+		entry.Fault = "radian has no such event"
+	case malformed != nil:
+		entry.Fault = malformed.Error()
+	case hook.If != "" && event != PreToolUse && event != PostToolUse:
+		entry.Fault = "it has an `if`, which only a tool call can meet"
 	case hook.Type != "" && hook.Type != "command":
 		entry.Fault = fmt.Sprintf("its type is %q, and only \"command\" is supported", hook.Type)
 	case hook.Command == "":

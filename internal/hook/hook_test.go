@@ -45,10 +45,11 @@ func newRig(t *testing.T, claudeSettings string, own settings.Hooks) *rig {
 	r := &rig{t: t}
 	r.Runner = Runner{
 		Entries: Load(dir, own), Dir: dir, Session: "s1",
-		Environ: func() []string { return []string{"PATH=" + os.Getenv("PATH")} },
-		Notice:  func(text string) { r.notices = append(r.notices, text) },
-		Halt:    func() { r.halted = true },
-		Watch:   func(context.Context, *tool.Call, []string) func() string { return func() string { return "" } },
+		Environ:    func() []string { return []string{"PATH=" + os.Getenv("PATH")} },
+		Notice:     func(text string) { r.notices = append(r.notices, text) },
+		Background: NewBackground(func(string) {}, func(string) {}),
+		Halt:       func() { r.halted = true },
+		Watch:      func(context.Context, *tool.Call, []string) func() string { return func() string { return "" } },
 	}
 	return r
 }
@@ -136,7 +137,7 @@ func TestTheLocalFileTurnsOffTheSharedHooks(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(r.Dir, ClaudeFiles[1]), []byte(`{"disableAllHooks": true}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if left := Load(r.Dir, settings.Hooks{Stop: []settings.HookGroup{{Command: "mine"}}}); len(left) != 1 || left[0].Command != "mine" {
+	if left := Load(r.Dir, settings.Hooks{Stop: []settings.HookGroup{{Hook: settings.Hook{Command: "mine"}}}}); len(left) != 1 || left[0].Command != "mine" {
 		t.Errorf("left are %v", left)
 	}
 }
@@ -147,7 +148,7 @@ func TestAHookSeesTheNamesThatItsAuthorKnows(t *testing.T) {
 		r := newRig(t, on(PreToolUse, matcher, show), settings.Hooks{})
 		holds(t, r.call("edit", `{"path":"a/../b.go"}`), `"tool_name":"`+want+`"`, `"file_path":"`+r.Dir+`/b.go"`, `"hook_event_name":"PreToolUse"`, `"session_id":"s1"`)
 	}
-	r := newRig(t, "", settings.Hooks{PreToolUse: []settings.HookGroup{{Command: show}}})
+	r := newRig(t, "", settings.Hooks{PreToolUse: []settings.HookGroup{{Hook: settings.Hook{Command: show}}}})
 	holds(t, r.call("edit", "{}"), `"tool_name":"edit"`)
 }
 

@@ -73,6 +73,8 @@ func (e Entry) match(subject string) (string, bool) {
 	switch {
 	case subject == "":
 		return "", true
+	case e.Source == ownSource && strings.Contains(e.Matcher, patchTool) && patches(subject):
+		return e.matcher.match(append([]string{patchTool, subject}, aliases(subject)...))
 	case e.Source == ownSource:
 		return e.matcher.match(append([]string{subject}, aliases(subject)...))
 	}

@@ -59,7 +59,7 @@ func (r *Runner) run(ctx context.Context, entry Entry, in input) (outcome, error
 		return outcome{}, nil
 	case bytes.HasPrefix(bytes.TrimSpace(stdout), []byte("{")):
 		return r.interpret(entry, stdout)
-	case entry.Event == SessionStart || entry.Event == UserPromptSubmit:
+	case !entry.Async && (entry.Event == SessionStart || entry.Event == UserPromptSubmit):
 		return outcome{context: stdout.text()}, nil
 	}
 	return outcome{}, nil
@@ -78,6 +78,9 @@ func (r *Runner) execute(ctx context.Context, entry Entry, in input, stdout, std
 	cmd.Env = append(r.Environ(), "PWD="+r.Dir)
 	for _, name := range folderVariables {
 		cmd.Env = append(cmd.Env, name+"="+r.Dir)
+	}
+	for name, value := range entry.env {
+		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	var policy *sandbox.Policy
 	if r.Confine != nil {
@@ -133,6 +136,10 @@ func (r *Runner) interpret(entry Entry, text []byte) (outcome, error) {
 	var said reply
 	if err := json.Unmarshal(text, &said, json.MatchCaseInsensitiveNames(true)); err != nil {
 		return outcome{}, fmt.Errorf("its output starts as JSON but cannot be read: %s", settings.JSONFault(err))
+	}
+	if entry.Async {
+		// What it might have decided has happened, so only its words count.
+		return outcome{context: bounded(lines(said.SystemMessage, said.HookSpecificOutput.AdditionalContext))}, nil
 	}
 	if said.SystemMessage != "" {
 		r.Notice(bounded(said.SystemMessage))

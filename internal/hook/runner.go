@@ -24,6 +24,8 @@ type Runner struct {
 	// Notice tells the user, and Halt ends the running turn.
 	Notice func(text string)
 	Halt   func()
+	// Background takes the async hooks.
+	Background *Background
 	// Watch is called before hooks that may rewrite the files that a call wrote.
 	// What it returns is called after them, and tells the model what changed.
 	Watch func(ctx context.Context, call *tool.Call, paths []string) func() string
@@ -50,15 +52,21 @@ type occasion struct {
 // fire runs the hooks in their order, each on what the one before left.
 func (r *Runner) fire(ctx context.Context, o occasion) (all outcome) {
 	event := o.event
+	// A script may be listed under several conditions, of which a call meets more than one.
+	var conditional []string
 	for _, entry := range r.Entries {
 		name, matches := entry.match(o.subject)
 		if entry.Event != event || !matches || ctx.Err() != nil {
 			continue
 		}
-		one, err := r.run(ctx, entry, r.describe(o, name))
-		if one.updated != nil && event == PreToolUse {
-			r.update(o.call, one.updated)
+		if entry.If != "" && o.call != nil {
+			script := fmt.Sprint(entry.Command, entry.env, entry.Async, entry.Fault)
+			if !r.admits(entry.condition, o.call) || slices.Contains(conditional, script) {
+				continue
+			}
+			conditional = append(conditional, script)
 		}
+		one, err := r.try(ctx, entry, o, name)
 		if err != nil && event == PreToolUse {
 			one.doubt = fmt.Sprintf("%s could not check this call: %v", entry, err)
 		} else if err != nil && entry.Fault == "" && ctx.Err() == nil {
@@ -72,6 +80,22 @@ func (r *Runner) fire(ctx context.Context, o occasion) (all outcome) {
 	return all
 }
 
+// try runs or starts a hook that knows the subject by this name.
+func (r *Runner) try(ctx context.Context, entry Entry, o occasion, name string) (outcome, error) {
+	in := r.describe(o, entry, name)
+	if entry.Async {
+		if entry.Fault == "" {
+			r.detach(ctx, entry, in)
+		}
+		return outcome{}, nil
+	}
+	one, err := r.run(ctx, entry, in)
+	if one.updated != nil && o.event == PreToolUse {
+		err = r.update(o.call, one.updated)
+	}
+	return one, err
+}
+
 func (o *outcome) add(next outcome) {
 	o.block, o.doubt, o.context = lines(o.block, next.block), lines(o.doubt, next.doubt), lines(o.context, next.context)
 	o.halt = o.halt || next.halt
@@ -83,11 +107,11 @@ func lines(texts ...string) string {
 }
 
 // describe is the input of a hook that knows the subject by this name.
-func (r *Runner) describe(o occasion, name string) input {
+func (r *Runner) describe(o occasion, entry Entry, name string) input {
 	in := input{"hook_event_name": o.event, "session_id": r.Session, "cwd": r.Dir, "transcript_path": r.Transcript}
 	maps.Copy(in, o.fields)
 	if o.call != nil {
-		maps.Copy(in, r.describeCall(o.call, name))
+		maps.Copy(in, r.describeCall(o.call, name, entry.readsPatch(name)))
 	}
 	return in
 }
@@ -131,7 +155,7 @@ const maxStops = 5
 // Stop returns why the model must go on, or "" if the turn may end. It takes
 // the times that it has kept this turn going, and the model's last message.
 func (r *Runner) Stop(ctx context.Context, times int, last string) string {
-	decided := r.fire(ctx, occasion{event: Stop, fields: input{"stop_hook_active": times > 0, "last_assistant_message": last}})
+	decided := r.fire(ctx, occasion{event: Stop, fields: input{"stop_hook_active": times > 0 || r.Background.wakes.Load() > 0, "last_assistant_message": last}})
 	switch {
 	case decided.block == "" || decided.halt:
 		return ""

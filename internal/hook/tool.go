@@ -73,7 +73,7 @@ func (r *Runner) obey(decided outcome) {
 // fields is a tool's input.
 type fields = map[string]jsontext.Value
 
-func (r *Runner) describeCall(call *tool.Call, name string) input {
+func (r *Runner) describeCall(call *tool.Call, name string, withPatch bool) input {
 	mode := "default"
 	if now := call.Session.Mode(); now.Planning {
 		mode = "plan"
@@ -87,6 +87,9 @@ func (r *Runner) describeCall(call *tool.Call, name string) input {
 	if path := r.filePath(call); path != "" {
 		given["file_path"] = path
 	}
+	if withPatch && patches(call.Name) {
+		given["command"] = r.patchOf(call)
+	}
 	return input{"tool_name": name, "tool_input": given, "tool_use_id": call.Item, "permission_mode": mode}
 }
 
@@ -94,6 +97,12 @@ func decode(object jsontext.Value) fields {
 	decoded := fields{}
 	_ = json.Unmarshal(object, &decoded) // the tool itself reports an input that is no object
 	return decoded
+}
+
+// textOf is "" for a value that is no string.
+func textOf(value jsontext.Value) (text string) {
+	_ = json.Unmarshal(value, &text)
+	return text
 }
 
 // filePath is a file tool's path as hooks expect it: absolute, and resolved so
@@ -110,9 +119,12 @@ func (r *Runner) filePath(call *tool.Call) string {
 }
 
 // update gives the call the input that a hook wrote, which may name its file
-// in either way.
-func (r *Runner) update(call *tool.Call, updated jsontext.Value) {
-	next := decode(updated)
+// in either way, or be a patch.
+func (r *Runner) update(call *tool.Call, updated jsontext.Value) error {
+	next, err := r.withoutPatch(call, decode(updated))
+	if err != nil {
+		return err
+	}
 	var path string
 	if shown := r.filePath(call); shown != "" && json.Unmarshal(next["file_path"], &path) == nil {
 		if next["path"] == nil || path != shown {
@@ -121,4 +133,5 @@ func (r *Runner) update(call *tool.Call, updated jsontext.Value) {
 		delete(next, "file_path")
 	}
 	call.Input, _ = json.Marshal(next, json.Deterministic(true)) // its values are JSON already
+	return nil
 }

@@ -46,19 +46,28 @@ type Hooks struct {
 // A HookGroup is a matcher with one command, or with a list of them as other
 // agents write it.
 type HookGroup struct {
-	Matcher string  `toml:"matcher"`
-	Command string  `toml:"command"`
-	Timeout float64 `toml:"timeout"`
-	Hooks   []Hook  `toml:"hooks"`
+	Matcher string `toml:"matcher"`
+	Hook
+	Hooks []Hook `toml:"hooks"`
+	// Sequential is Qwen Code's. Hooks here always are.
+	Sequential bool `toml:"sequential"`
 }
 
-// A Hook is a shell command with its time-out in seconds.
+// A Hook is a shell command, and says when and how it runs.
 type Hook struct {
 	Type    string `toml:"type"`
 	Command string `toml:"command"`
 	// Args, even if empty, makes Command a program that is started with no shell.
-	Args    []string `toml:"args"`
-	Timeout float64  `toml:"timeout"`
-	// StatusMessage is not shown. It is known so that Codex's entries can be pasted.
+	Args    []string          `toml:"args"`
+	Env     map[string]string `toml:"env"`
+	Timeout float64           `toml:"timeout"`
+	// If is a permission rule of Claude Code's that a tool call must meet.
+	If          string `toml:"if"`
+	Async       bool   `toml:"async"`
+	AsyncRewake bool   `toml:"asyncRewake"`
+
+	// These are not shown. They are known so that other agents' entries can be pasted.
+	Name          string `toml:"name"`
+	Description   string `toml:"description"`
 	StatusMessage string `toml:"statusMessage"`
 }

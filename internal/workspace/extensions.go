@@ -32,11 +32,12 @@ type folderExtensions struct {
 // agentExtensions holds a session's hooks and its view of the MCP servers.
 type agentExtensions struct {
 	// loading guards ended and from, which is nil until the first load.
-	loading sync.Mutex
-	ended   bool
-	from    *extensionOrigin
-	loaded  atomic.Bool
-	hooks   atomic.Pointer[hook.Runner]
+	loading    sync.Mutex
+	ended      bool
+	from       *extensionOrigin
+	loaded     atomic.Bool
+	hooks      atomic.Pointer[hook.Runner]
+	background atomic.Pointer[hook.Background]
 
 	// own holds the servers that the client brought for this session alone.
 	own   atomic.Pointer[mcp.Pool]

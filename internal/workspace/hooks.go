@@ -44,14 +44,18 @@ func (a *Agent) loadHooks(trustedDir string, configured settings.Hooks, thorough
 	if a.Folder.Workspace.Room {
 		// Hooks act in the user's name, and a room's members are not the user. Guards
 		// stay, in the sandbox, since leaving one out would allow more.
-		entries = slices.DeleteFunc(entries, func(entry hook.Entry) bool { return entry.Event != hook.PreToolUse })
+		entries = slices.DeleteFunc(entries, func(entry hook.Entry) bool { return !entry.Guards() })
 	}
 	if len(entries) == 0 {
 		return nil
 	}
+	background := &a.extensions.background
+	if background.Load() == nil {
+		background.Store(hook.NewBackground(a.Mention, a.Tell))
+	}
 	runner := &hook.Runner{
 		Entries: entries, Dir: a.Folder.Path, Session: a.ID(), Transcript: filepath.Join(a.Dir(), "current.jsonl"),
-		Environ: a.Folder.environ, Notice: a.Notice, Watch: a.watchRewrites,
+		Environ: a.Folder.environ, Notice: a.Notice, Watch: a.watchRewrites, Background: background.Load(),
 		Halt: func() { a.Cancel(session.Turn, "") },
 	}
 	if a.Folder.Workspace.Room {
@@ -190,6 +194,9 @@ func (f *Folder) mayScreen() bool {
 // screen sees a message before the session does. It may refuse it, or add to it.
 func (a *Agent) screen(ctx context.Context, text string) (extra string, err error) {
 	a.loadExtensions(false)
+	if background := a.extensions.background.Load(); background != nil {
+		background.Heard()
+	}
 	hooks := a.hooksFor(hook.UserPromptSubmit)
 	if hooks == nil {
 		return "", nil
@@ -222,6 +229,9 @@ func (a *Agent) endHooks() {
 	o.update(func() { begun, reason = o.begun, o.reason })
 	if hooks := a.hooksFor(hook.SessionEnd); hooks != nil && begun {
 		hooks.SessionEnd(context.Background(), cmp.Or(reason, "other"))
+	}
+	if background := a.extensions.background.Load(); background != nil {
+		background.End()
 	}
 }
 
