@@ -105,10 +105,13 @@ func (chat) fields(c *client, r *Request) object {
 	setTools(fields, r, func(t Tool) object {
 		return object{"type": "function", "function": object{"name": t.Name, "description": t.Description, "parameters": t.Schema}}
 	})
-	limit := "max_tokens"
 	if c.quirks.openAI {
-		limit = "max_completion_tokens"
+		fields["store"] = false // For a new account, OpenAI keeps the conversation unless told not to.
 		setNonZero(fields, "prompt_cache_key", r.CacheKey)
+	}
+	limit := "max_tokens"
+	if c.quirks.openAI || c.refused(oldLimit) {
+		limit = "max_completion_tokens"
 	}
 	setNonZero(fields, limit, c.info.MaxOutput)
 	if level := c.level(r); level != "" {

@@ -31,11 +31,14 @@ type client struct {
 	reached atomic.Bool
 	// outdated: a local server has failed, and may come back with another model or window.
 	outdated atomic.Bool
-	// refusedLevels holds the thinking levels that the server has turned down. A
-	// level is remembered across models, and the catalog may be wrong or silent.
-	refusedLevels sync.Map
-	// unsummarised: the account may not see summaries of reasoning.
-	unsummarised atomic.Bool
+	// refusals holds what the server has turned down: a thinking level, or the cause
+	// that stands for a field. The catalog may be wrong or silent, and accounts differ.
+	refusals sync.Map
+}
+
+func (c *client) refused(what any) bool {
+	_, found := c.refusals.Load(what)
+	return found
 }
 
 // traits are what the catalog or the server tells of a model.
@@ -88,11 +91,14 @@ func (c *client) Stream(ctx context.Context, request *Request, progress func(Pro
 }
 
 var remedies = map[cause]string{
-	badKey:        "trying a fresh key from apiKeyCommand",
-	badImage:      "going on without the images",
-	badLevel:      "going on with the model's own level",
-	noSummaries:   "going on without it",
-	malformedCall: "asking once more",
+	badKey:         "trying a fresh key from apiKeyCommand",
+	badImage:       "going on without the images",
+	badLevel:       "going on with the model's own level",
+	noSummaries:    "going on without it",
+	needsResponses: "trying with no thinking level",
+	noEncryption:   "going on without it",
+	oldLimit:       "sending max_completion_tokens",
+	malformedCall:  "asking once more",
 }
 
 // mend reports whether it has removed the cause, so that one more try is worth it.
@@ -102,11 +108,11 @@ func (c *client) mend(ctx context.Context, f *failure, request *Request) bool {
 		return c.key.refresh(ctx)
 	case badImage:
 		return c.dropImages(request)
-	case badLevel:
-		c.refusedLevels.Store(c.level(request), true)
+	case badLevel, needsResponses: // Over chat, GPT-5.4 takes tools only with no level.
+		c.refusals.Store(c.level(request), true)
 		return request.Thinking != ""
-	case noSummaries:
-		c.unsummarised.Store(true)
+	case noSummaries, noEncryption, oldLimit:
+		c.refusals.Store(f.cause, true)
 		return true
 	default:
 		return f.cause == malformedCall

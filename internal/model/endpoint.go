@@ -21,6 +21,8 @@ type endpoint struct {
 	urlSource string
 	// ownAddress: the address is the builtin's, or one that its variable gave.
 	ownAddress bool
+	// protocolSet: the protocol is from settings.
+	protocolSet bool
 }
 
 // endpoint merges, in rising order: the builtin, a custom login, the builtin's
@@ -28,7 +30,7 @@ type endpoint struct {
 func (r *Registry) endpoint(s settings.Models, name string, login credential) (endpoint, error) {
 	configured, inSettings := s.Providers[name]
 	b := builtinNamed(name)
-	e := endpoint{Provider: configured, name: name, builtin: b, server: b.server}
+	e := endpoint{Provider: configured, name: name, builtin: b, server: b.server, protocolSet: configured.Protocol != ""}
 	e.urlSource = e.setting("baseUrl")
 	usual, protocol := b.defaults()
 	moved := b.movedURL()

@@ -14,6 +14,12 @@ var headlines = map[cause]string{
 	other:          "failed",
 	badKey:         "refused the key",
 	forbidden:      "denied access",
+	blocked:        "stopped the request under its safety policy",
+	noQuota:        "has no quota left for this model",
+	overAllowance:  "allows this account fewer tokens a minute than the request has",
+	noEncryption:   "has no reasoning to keep for this model",
+	oldLimit:       "refused max_tokens",
+	needsResponses: "wants the Responses API for this model",
 	noCredit:       "says that the account has no credit",
 	unknownModel:   "does not know the model",
 	wrongAddress:   "has no such API",
@@ -64,6 +70,14 @@ func (l *link) advice(f *failure) string {
 		return "The key may be wrong, or not allowed this model or region. " + l.key.advice
 	case noCredit:
 		return "Add credit or raise the spending limit there, or choose another provider with /model."
+	case blocked:
+		return "It is not sent again. Look over what the session has done, then /rewind or start a /new one."
+	case noQuota:
+		return "A short wait will not help: turn on billing or raise the quota there, or choose another model with /model."
+	case overAllowance:
+		return fmt.Sprintf("No wait will help: /compact, set %s and maxOutput below that limit, or have the limit raised there.", l.setting("contextWindow"))
+	case needsResponses:
+		return fmt.Sprintf("Set %s to \"responses\", or choose another model with /model.", l.setting("protocol"))
 	case unknownModel:
 		return fmt.Sprintf("`/model %s` lists the models on offer. The request went to %s.", l.name, cmp.Or(f.url, l.address()))
 	case noTools:

@@ -7,38 +7,11 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-)
-
-// A cause is a kind of failure that has its own way out.
-type cause int
-
-const (
-	other cause = iota
-	badKey
-	forbidden
-	noCredit
-	unknownModel
-	wrongAddress
-	rateLimited
-	overloaded
-	overflow
-	unbound
-	badImage
-	badLevel
-	noSummaries
-	noTools
-	malformedCall
-	interrupted
-	stalled
-	unreachable
-	badProxy
-	badCertificate
 )
 
 // A failure is one request gone wrong.
@@ -64,7 +37,7 @@ func rejection(response *http.Response, body io.Reader) *failure {
 		f.cause, f.transient, f.message = wrongAddress, false, "the answer is not an event stream"
 	}
 	f.wait = cmp.Or(retryAfter(response.Header), f.wait)
-	if verdict, err := strconv.ParseBool(response.Header.Get("X-Should-Retry")); err == nil && f.cause != noCredit {
+	if verdict, err := strconv.ParseBool(response.Header.Get("X-Should-Retry")); err == nil && !f.cause.final() {
 		f.transient = verdict
 	}
 	return f
@@ -90,6 +63,10 @@ type complaint struct {
 }
 
 func readComplaint(text []byte) (c complaint) {
+	// Google may put it in a list.
+	if list := []jsontext.Value{}; unmarshal(text, &list) == nil && len(list) > 0 {
+		text = list[0]
+	}
 	_ = unmarshal(text, &c) // What has no known form is shown as it came.
 	switch c.Error.Kind() {
 	case '{':
@@ -109,7 +86,7 @@ func classify(status int, text []byte) *failure {
 	if code, ok := c.Code.(float64); ok && status == http.StatusOK && code >= 400 && code < 600 {
 		status = int(code)
 	}
-	f := &failure{status: status, message: c.Message, cause: causeOf(status, strings.ToLower(string(text)))}
+	f := &failure{status: status, message: c.Message, cause: causeOf(status, strings.ToLower(string(text))), wait: askedWait(c.Message)}
 	if strings.HasPrefix(f.message, "<") {
 		f.message = "a web page came back"
 	}
@@ -122,71 +99,12 @@ func classify(status int, text []byte) *failure {
 	return f
 }
 
-// causeOf goes by wording as well as status: providers disagree on statuses,
-// and an error inside a stream has none. The order matters.
-func causeOf(status int, text string) cause {
-	switch {
-	case status == 402 || holds(text, noCreditWording...):
-		return noCredit
-	case status == 429 || holds(text, "rate_limit", "rate limit", "too many requests", "resource_exhausted"):
-		return rateLimited
-	case status == 413 || holds(text, overflowWording...) || holds(text, "input token count") && holds(text, "exceeds the maximum"):
-		return overflow
-	case holds(text, unboundWording...):
-		return unbound
-	case status == 407:
-		return badProxy
-	case status == 401 || holds(text, "api_key_invalid", "invalid_api_key", "incorrect api key", "authentication_error"):
-		return badKey
-	case status == 400 && holds(text, "reasoning.summary"):
-		return noSummaries
-	case (status == 400 || status == 422) && holds(text, badLevelWording...):
-		return badLevel
-	case holds(text, "does not support tools", "support tool use", "--jinja", "--enable-auto-tool-choice"):
-		return noTools
-	case status < 500 && holds(text, "model") && holds(text, "not found", "not_found", "not exist", "not a valid model", "invalid model", "unknown model"):
-		return unknownModel
-	case status <= 500 && holds(text, "image") && holds(text, "support", "invalid", "exceed", "could not process", "unable to process", "unknown variant"):
-		return badImage
-	case status == 403:
-		return forbidden
-	case status == 404 || status == 405:
-		return wrongAddress
-	case status == 408 || status == 409 || status >= 500:
-		return overloaded
-	case status == 200 && holds(text, "overload", "server_error", "server error", "api_error", "internal", "unavailable", "timeout", "timed out", "try again"):
-		return overloaded
-	}
-	return other
-}
-
-// Several of these come with 429, and no wait would help.
-var noCreditWording = []string{
-	"insufficient_quota", "credit balance is too low", "insufficient balance", "arrearage",
-	"credits are depleted", "used all available credits", "api usage limits", "spend_limit_reached",
-}
-
-var unboundWording = []string{
-	"bound to a different conversation", "invalid `signature`", "assistant message cannot be modified",
-	"invalid_encrypted_content", "corrupted thought signature",
-}
-
-var badLevelWording = []string{
-	"reasoning_effort", "reasoning.effort", "reasoningeffort", "reasoning is mandatory", "enable_thinking",
-	"thinking.type", "output_config", "thinking level", "thinking budget", "does not support thinking",
-}
-
-var overflowWording = []string{
-	"context_length_exceeded", "exceeds the context window", "maximum context length",
-	"prompt is too long", "request_too_large", "exceed context limit", "model_context_window_exceeded",
-	"maximum prompt length is", "reduce the length of the messages",
-	"range of input length should be", "exceeded model token limit",
-	"prompt too long", "context window exceeds limit", "prompt token count of", "input is too long",
-	"exceed_context_size_error", "exceeds the available context size", "greater than the context length",
-}
-
-func holds(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+// askedWait reads "Please try again in 1.2s." An error inside a stream has no header to say so.
+func askedWait(message string) time.Duration {
+	_, rest, _ := strings.Cut(strings.ToLower(message), "try again in ")
+	word, _, _ := strings.Cut(strings.NewReplacer(" seconds", "s", " second", "s").Replace(rest), " ")
+	wait, _ := time.ParseDuration(strings.TrimSuffix(word, "."))
+	return max(wait, 0)
 }
 
 func retryAfter(header http.Header) time.Duration {

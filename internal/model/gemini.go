@@ -171,8 +171,10 @@ func (d *geminiDecoder) decode(_ string, data []byte) error {
 	case "STOP":
 	case "MAX_TOKENS", "CONTINUATION":
 		d.stop = Truncated
-	case "MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE":
+	case "MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL":
 		return &failure{cause: malformedCall, message: candidate.FinishMessage}
+	case "MISSING_THOUGHT_SIGNATURE":
+		return &failure{cause: unbound, message: candidate.Finish}
 	default:
 		d.refuse("the answer was stopped: " + candidate.Finish + " " + candidate.FinishMessage)
 	}

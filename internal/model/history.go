@@ -88,6 +88,10 @@ func (c *client) history(r *Request) (runs []run) {
 		images = append(images, e.images...)
 	}
 	add(User, images)
+	// The last message may have been blank, and Claude refuses to continue its own.
+	if len(runs) > 0 && runs[len(runs)-1].role == Assistant {
+		add(User, c.protocol.encode(c, Say(User, "Go on.")))
+	}
 	return runs
 }
 
@@ -121,7 +125,7 @@ func (c *client) prepare(m *Message, stale, blind bool) *Message {
 		}
 		switch part.Kind {
 		case CallPart:
-			part.ID, part.Args = c.callID(part.ID), objectOrEmpty(part.Args)
+			part.ID, part.Name, part.Args = c.callID(part.ID), c.callName(part.Name), objectOrEmpty(part.Args)
 		case ImagePart:
 			if blind || part.Image == nil {
 				part = Part{Kind: TextPart, Text: "(An image is left out: this model does not take it.)"}
@@ -159,10 +163,27 @@ func (m *Message) has(kind PartKind) bool {
 	return slices.ContainsFunc(m.Parts, func(p Part) bool { return p.Kind == kind })
 }
 
+const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+// callName mends a name that a model made up, such as functions.read, for which
+// every later request would be refused. Gemini takes any, and may have signed it.
+func (c *client) callName(name string) string {
+	if c.Protocol == "gemini" {
+		return name
+	}
+	const longest = 64
+	name = strings.Map(func(r rune) rune {
+		if strings.ContainsRune(alphanumeric+"-", r) {
+			return r
+		}
+		return '_'
+	}, name)
+	return name[:min(len(name), longest)]
+}
+
 // callID keeps an id that the provider accepts and hashes any other, so a call
 // and its result agree without knowing of each other.
 func (c *client) callID(id string) string {
-	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	rest := strings.Trim(id, alphanumeric+c.quirks.idMarks)
 	if rest == "" && len(id) <= 40 && (!c.quirks.mistral || len(id) == 9) {
 		return id

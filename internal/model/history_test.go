@@ -135,7 +135,7 @@ func TestAnyHistoryIsAccepted(t *testing.T) {
 				m := &Message{Role: Assistant, Model: rapid.SampledFrom([]string{c.info.Name, "other/m"}).Draw(r, "model")}
 				for j, kind := range rapid.SliceOfN(rapid.SampledFrom([]PartKind{TextPart, ReasoningPart, CallPart}), 0, 4).Draw(r, "parts") {
 					word := words.Draw(r, "word")
-					m.Parts = append(m.Parts, Part{Kind: kind, Text: word, ID: fmt.Sprint(i, "-", j, "-", word), Name: "f", Args: word})
+					m.Parts = append(m.Parts, Part{Kind: kind, Text: word, ID: fmt.Sprint(i, "-", j, "-", word), Name: "f" + word, Args: word})
 				}
 				output := []Part{text(words.Draw(r, "output")), picture}
 				history = append(history, answered(m, output[:rapid.IntRange(0, 2).Draw(r, "outputs")]...)...)
@@ -172,6 +172,7 @@ func TestServerQuirks(t *testing.T) {
 	}{
 		{"chat", "gateway.invalid", "m", "", []string{"!reasoning", "!max_", "!cache", "!store", "!tools", `"content":"steer"`}},
 		{"chat", "api.openai.com", "gpt-5", "off", []string{`"prompt_cache_key":"k"`, `"reasoning_effort":"none"`}},
+		{"chat", "eu.api.openai.com", "gpt-5", "", []string{`"prompt_cache_key":"k"`, `"store":false`}},
 		{"chat", "openrouter.ai", "anthropic/claude-opus-5", "high", []string{`"reasoning":{"effort":"high"}`, `"sys","type":"text"` + mark, `"hi","type":"text"` + mark, `"steer","type":"text"` + mark}},
 		{"chat", "api.deepseek.com", "deepseek-v4-pro", "off", []string{`"thinking":{"type":"disabled"}`, `"reasoning_content":" "`}},
 		{"chat", "dashscope.aliyuncs.com", "qwen3.6-plus", "low", []string{`"enable_thinking":true`, `"thinking_budget":2048`}},

@@ -156,6 +156,11 @@ func (l *link) azure() bool {
 	return l.name == "azure" || strings.HasSuffix(l.base.Hostname(), ".azure.com")
 }
 
+// openAI is true at OpenAI's own addresses, such as eu.api.openai.com, and at Azure.
+func (l *link) openAI() bool {
+	return strings.HasSuffix("."+l.base.Hostname(), ".api.openai.com") || l.azure()
+}
+
 func (l *link) local() bool {
 	host := l.base.Hostname()
 	return l.server != noServer || host == "localhost" || net.ParseIP(host).IsLoopback()

@@ -11,7 +11,7 @@ type quirks struct {
 	idMarks string
 	// mistral: ids have nine characters, and the user may not speak after a tool.
 	mistral bool
-	// openAI: takes prompt_cache_key and max_completion_tokens, which others refuse.
+	// openAI: takes store, prompt_cache_key and max_completion_tokens, which others refuse.
 	openAI bool
 	// cacheMarks: Claude behind a chat gateway caches only up to a mark.
 	cacheMarks bool
@@ -43,7 +43,7 @@ func quirksOf(l *link, model string) quirks {
 	q := quirks{
 		textResults:    l.Protocol == "chat" || l.Protocol == "gemini" && !holds(model, "gemini-3"),
 		idMarks:        "_-",
-		openAI:         host == "api.openai.com" || l.azure(),
+		openAI:         l.openAI(),
 		cacheMarks:     claude && holds(host, "openrouter.ai", "vercel.sh"),
 		needsReasoning: holds(host, "deepseek.com", "moonshot.") || holds(model, "deepseek-v4", "deepseek-reasoner"),
 		signedCalls:    host == "generativelanguage.googleapis.com",

@@ -153,12 +153,13 @@ func (r *Registry) locate(ctx context.Context, s settings.Models, provider strin
 
 func open(ctx context.Context, e endpoint, k key, name, id string) (*client, error) {
 	t, listed := e.builtin.listed(id)
-	if e.urlSource == "OPENAI_BASE_URL" && !listed {
-		e.Protocol = "chat" // That variable mostly points at servers that speak nothing else.
-	}
 	l, err := newLink(e, &k)
 	if err != nil {
 		return nil, err
+	}
+	// That variable mostly points at servers that speak nothing else.
+	if e.urlSource == "OPENAI_BASE_URL" && !listed && !e.protocolSet && !l.openAI() {
+		l.Protocol, l.protocol = "chat", chat{}
 	}
 	if l.server != noServer || id == soleModel {
 		if t, err = l.inspect(ctx, id); err != nil {

@@ -37,27 +37,37 @@ func responsesAnswer(parts []Part) (items [][]byte) {
 	paired := slices.ContainsFunc(parts, func(p Part) bool { return p.replay().Item != nil })
 	for _, part := range parts {
 		r := part.replay()
+		if !paired {
+			r.ItemID = ""
+		}
 		var item object
 		switch part.Kind {
 		case CallPart:
 			item = object{"type": "function_call", "call_id": part.ID, "name": part.Name, "arguments": part.Args}
 		case TextPart:
-			content := []object{{"type": "output_text", "text": part.Text, "annotations": []object{}}}
-			item = object{"type": "message", "role": "assistant", "status": "completed", "content": content}
-			setNonZero(item, "phase", r.Phase)
+			item = responsesMessage(part.Text, r)
 		default:
 			if r.Item != nil {
 				reasoning = append(reasoning, r.Item)
 			}
 			continue
 		}
-		if paired {
-			setNonZero(item, "id", r.ItemID)
-		}
+		setNonZero(item, "id", r.ItemID)
 		items = append(append(items, reasoning...), marshal(item))
 		reasoning = nil
 	}
 	return items
+}
+
+// responsesMessage has one of the API's two forms: that of its own output needs
+// an id, and the one for any other text takes a string.
+func responsesMessage(text string, r replay) object {
+	item := object{"type": "message", "role": "assistant", "content": text}
+	if r.ItemID != "" {
+		item["status"], item["content"] = "completed", []object{{"type": "output_text", "text": text, "annotations": []object{}}}
+	}
+	setNonZero(item, "phase", r.Phase)
+	return item
 }
 
 func (responses) request(c *client, r *Request, history []run) *body {
@@ -68,12 +78,12 @@ func (responses) request(c *client, r *Request, history []run) *body {
 	setTools(fields, r, func(t Tool) object {
 		return object{"type": "function", "name": t.Name, "description": t.Description, "parameters": t.Schema, "strict": false}
 	})
-	if c.reasons() {
+	if c.reasons() && !c.refused(noEncryption) {
 		fields["include"] = []string{"reasoning.encrypted_content"}
 	}
 	if level := c.level(r); level != "" {
 		reasoning := object{"effort": effort(level)}
-		if level != off && !c.unsummarised.Load() {
+		if level != off && !c.refused(noSummaries) {
 			reasoning["summary"] = "auto"
 		}
 		fields["reasoning"] = reasoning

@@ -40,7 +40,7 @@ func (c *client) reasons() bool { return !slices.Equal(c.info.Levels, []string{o
 // level is the level to send, or "" for none.
 func (c *client) level(r *Request) string {
 	level := c.info.Clamp(r.Thinking)
-	if _, refused := c.refusedLevels.Load(level); refused || r.Thinking == "" || !c.reasons() {
+	if r.Thinking == "" || !c.reasons() || c.refused(level) {
 		return ""
 	}
 	return level

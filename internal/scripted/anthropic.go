@@ -2,7 +2,6 @@ package scripted
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -60,6 +59,7 @@ type anthropicBlock struct {
 	Thinking  string         `json:"thinking"`
 	Signature string         `json:"signature"`
 	ID        string         `json:"id"`
+	Name      string         `json:"name"`
 	Input     jsontext.Value `json:"input"`
 	CallID    string         `json:"tool_use_id"`
 	Content   any            `json:"content"`
@@ -73,6 +73,7 @@ func checkAnthropic(body []byte) error {
 			Type   string `json:"type"`
 			Budget int    `json:"budget_tokens"`
 		} `json:"thinking"`
+		Tools    []named          `json:"tools"`
 		System   []anthropicBlock `json:"system"`
 		Messages []struct {
 			Role    string           `json:"role"`
@@ -83,12 +84,16 @@ func checkAnthropic(body []byte) error {
 	l.require(request.MaxTokens > 0 && len(request.Messages) > 0, "max_tokens and messages are required")
 	budget := request.Thinking.Budget
 	l.require(request.Thinking.Type != "enabled" || budget >= 1024 && budget < request.MaxTokens, "budget_tokens is out of range")
+	for _, tool := range request.Tools {
+		l.name(tool.Name)
+	}
 	blocks := request.System
 	for i, m := range request.Messages {
 		l.require(m.Role == "user" || m.Role == "assistant", "messages.%d has the role %q", i, m.Role)
 		l.require(len(m.Content) > 0, "messages.%d has empty content", i)
 		if m.Role == "assistant" {
 			_ = l.settle()
+			l.require(i < len(request.Messages)-1, "the conversation must end with a user message")
 		}
 		for _, block := range m.Content {
 			l.anthropicBlock(m.Role, block)
@@ -118,8 +123,8 @@ func (l *ledger) anthropicBlock(role string, block anthropicBlock) {
 	case "thinking":
 		l.require(block.Signature == sign("anthropic", block.Thinking), "Invalid `signature` in `thinking` block")
 	case "tool_use":
-		const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-		l.require(strings.Trim(block.ID, allowed) == "", "the tool_use id %q does not match [a-zA-Z0-9_-]+", block.ID)
+		l.name(block.Name)
+		l.require(plain(block.ID), "the tool_use id %q does not match [a-zA-Z0-9_-]+", block.ID)
 		l.call(block.ID, block.Input)
 	case "tool_result":
 		l.require(block.Content == nil || !blank(block.Content), "tool_result %s holds blank text", block.CallID)

@@ -2,6 +2,7 @@ package scripted
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -50,7 +51,10 @@ func (s *stream) chunk(delta object, finish any) {
 
 func checkChat(body []byte) error {
 	var request struct {
-		Model    string `json:"model"`
+		Model string `json:"model"`
+		Tools []struct {
+			Function named `json:"function"`
+		} `json:"tools"`
 		Messages []struct {
 			Role    string `json:"role"`
 			Content any    `json:"content"`
@@ -58,6 +62,7 @@ func checkChat(body []byte) error {
 			Calls   []struct {
 				ID       string `json:"id"`
 				Function struct {
+					Name      string `json:"name"`
 					Arguments string `json:"arguments"`
 				} `json:"function"`
 			} `json:"tool_calls"`
@@ -65,7 +70,12 @@ func checkChat(body []byte) error {
 	}
 	l := ledger{err: json.Unmarshal(body, &request)}
 	l.require(request.Model != "" && len(request.Messages) > 0, "model and messages are required")
+	l.require(request.Tools == nil || len(request.Tools) > 0 && len(request.Tools) <= 128, "tools must have from 1 to 128 entries")
+	for _, tool := range request.Tools {
+		l.name(tool.Function.Name)
+	}
 	for i, m := range request.Messages {
+		l.require(m.Role == "user" || !hasPart(m.Content, "image_url"), "messages[%d]: only the user may send an image", i)
 		l.require(!blank(m.Content) || len(m.Calls) > 0, "messages[%d] has empty content", i)
 		if m.Role == "tool" {
 			l.result(m.CallID)
@@ -74,10 +84,20 @@ func checkChat(body []byte) error {
 		_ = l.settle()
 		for _, call := range m.Calls {
 			l.require(len(call.ID) <= 40, "the tool call id %q is longer than 40 characters", call.ID)
+			l.name(call.Function.Name)
 			l.call(call.ID, []byte(call.Function.Arguments))
 		}
 	}
 	return l.settle()
+}
+
+// hasPart reports whether content is a list with a part of this type.
+func hasPart(content any, kind string) bool {
+	parts, _ := content.([]any)
+	return slices.ContainsFunc(parts, func(part any) bool {
+		fields, _ := part.(object)
+		return fields["type"] == kind
+	})
 }
 
 // blank reports whether content, a string or a list of parts, is or holds blank text.

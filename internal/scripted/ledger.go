@@ -3,6 +3,7 @@ package scripted
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -25,6 +26,21 @@ func (l *ledger) call(id string, args []byte) {
 	value := jsontext.Value(args)
 	l.require(value.IsValid() && value.Kind() == '{', "the arguments of tool call %s are not a JSON object", id)
 	l.open, l.seen = append(l.open, id), append(l.seen, id)
+}
+
+// plain reports whether text matches [a-zA-Z0-9_-]+.
+func plain(text string) bool {
+	return text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") == ""
+}
+
+// name checks a tool's name, where it is declared and where it is called.
+func (l *ledger) name(name string) {
+	l.require(plain(name) && len(name) <= 64, "the tool name %q does not match [a-zA-Z0-9_-]{1,64}", name)
+}
+
+// A named is a tool, of which only the name is checked.
+type named struct {
+	Name string `json:"name"`
 }
 
 func (l *ledger) result(id string) {

@@ -26,16 +26,21 @@ func TestRejectsWhatRealAPIsReject(t *testing.T) {
 		faults [][3]string // old, new, the complaint
 	}{
 		"chat/completions": {
-			`{"model":"m","messages":[{"role":"user","content":"hi"},{"role":"assistant","tool_calls":[{"id":"c1","function":{"arguments":"{}"}}]},{"role":"tool","tool_call_id":"c1","content":"ok"}]}`,
-			[][3]string{{`"role":"tool"`, `"role":"user"`, "no result"}, {`"hi"`, `" "`, "empty"}, {`"c1"`, long, "longer"}, {`"{}"`, `"{"`, "not a JSON object"}},
+			`{"model":"m","messages":[{"role":"user","content":"hi"},{"role":"assistant","tool_calls":[{"id":"c1","function":{"name":"f","arguments":"{}"}}]},{"role":"tool","tool_call_id":"c1","content":"ok"}]}`,
+			[][3]string{{`"role":"tool"`, `"role":"user"`, "no result"}, {`"hi"`, `" "`, "empty"}, {`"c1"`, long, "longer"}, {`"{}"`, `"{"`, "not a JSON object"},
+				{`"f"`, `"functions.f"`, "tool name"}, {`"ok"`, `[{"type":"image_url"}]`, "only the user"}, {`"model":"m"`, `"model":"m","tools":[]`, "1 to 128"}},
 		},
 		"messages": {
-			`{"max_tokens":9,"messages":[{"role":"user","content":[{"type":"text","text":"hi"}]},{"role":"assistant","content":[{"type":"thinking","thinking":"hm","signature":"` + sign("anthropic", "hm") + `"},{"type":"tool_use","id":"c1","input":{}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"c1"}]}]}`,
-			[][3]string{{`{"type":"tool_result"`, `{"type":"text","text":"x"},{"type":"tool_result"`, "no result"}, {`"hi"`, `""`, "blank"}, {`"c1"`, `"c|1"`, "does not match"}, {`"hm"`, `"Hm"`, "signature"}},
+			`{"max_tokens":9,"messages":[{"role":"user","content":[{"type":"text","text":"hi"}]},{"role":"assistant","content":[{"type":"thinking","thinking":"hm","signature":"` + sign("anthropic", "hm") + `"},{"type":"tool_use","id":"c1","name":"f","input":{}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"c1"}]}]}`,
+			[][3]string{{`{"type":"tool_result"`, `{"type":"text","text":"x"},{"type":"tool_result"`, "no result"}, {`"hi"`, `""`, "blank"}, {`"c1"`, `"c|1"`, "does not match"}, {`"hm"`, `"Hm"`, "signature"},
+				{`"f"`, `"f g"`, "tool name"}, {`"c1"}]}]`, `"c1"}]},{"role":"assistant","content":[{"type":"text","text":"So"}]}]`, "end with a user"}},
 		},
 		"responses": {
-			`{"store":false,"input":[{"role":"user","content":"hi"},{"type":"reasoning","summary":[{"text":"hm"}],"encrypted_content":"` + sign("responses", "hm") + `"},{"type":"function_call","call_id":"c1","arguments":"{}"},{"type":"function_call_output","call_id":"c1","output":"ok"}]}`,
-			[][3]string{{`"type":"function_call_output"`, `"role":"user","content":"x"`, "no result"}, {`"hi"`, `[]`, "empty"}, {`"c1"`, long, "longer"}, {`"hm"`, `"Hm"`, "encrypted"}, {`"type":"function_call",`, `"role":"user",`, "following item"}},
+			`{"store":false,"input":[{"role":"user","content":"hi"},{"type":"reasoning","summary":[{"text":"hm"}],"encrypted_content":"` + sign("responses", "hm") + `"},{"type":"function_call","call_id":"c1","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"c1","output":"ok"}]}`,
+			[][3]string{{`"type":"function_call_output"`, `"role":"user","content":"x"`, "no result"}, {`"hi"`, `[]`, "empty"}, {`"c1"`, long, "longer"}, {`"hm"`, `"Hm"`, "encrypted"}, {`"type":"function_call",`, `"role":"user",`, "following item"},
+				{`"f"`, `"f:1"`, "tool name"}, {`"store":false`, `"store":false,"max_output_tokens":15`, "below 16"}, {`"store":false`, `"store":false,"prompt_cache_key":` + long, "prompt_cache_key"},
+				{`"user","content":"hi"`, `"assistant","content":[{"type":"output_text","text":"hi"}]`, "lacks id"},
+				{`"user","content":"hi"`, `"assistant","content":[{"type":"input_text","text":"hi"}]`, "input_text"}, {`"content":"hi"`, `"content":"hi","phase":"commentary"`, "phase"}},
 		},
 		"models/m:streamGenerateContent?alt=sse": {
 			`{"contents":[{"role":"user","parts":[{"text":"hi"}]},{"role":"model","parts":[{"functionCall":{"id":"c1","name":"f","args":{}},"thoughtSignature":"` + sign("gemini", "f") + `"}]},{"role":"user","parts":[{"functionResponse":{"id":"c1","name":"f"}}]}]}`,
