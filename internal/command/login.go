@@ -48,14 +48,14 @@ func logIn(ctx context.Context, c *Call) (event.Result, error) {
 	if err != nil {
 		return event.Result{}, err
 	}
-	checked, err := c.Workspace.Models.LogIn(ctx, s.Models, login)
+	doubt, err := c.Workspace.Models.LogIn(ctx, s.Models, login)
 	if err != nil {
 		return event.Result{}, err
 	}
 	c.Workspace.ModelsChanged()
 	text := "Logged in to " + login.Provider + "."
-	if !checked {
-		text += " The server gave no way to check the key, so a wrong key or address will show at the first prompt."
+	if doubt != "" {
+		text += " The server gave no way to check the key (" + doubt + "), so a wrong key or address will show at the first prompt."
 	}
 	if p := s.Providers[login.Provider]; p.APIKeyCommand != "" || os.Getenv(p.APIKeyEnv) != "" {
 		text += " The apiKeyCommand or apiKeyEnv in config.toml still comes first."

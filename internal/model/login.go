@@ -3,8 +3,8 @@ package model
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -94,66 +94,62 @@ func (r *Registry) loginLink(s settings.Models, login Login) (*link, credential,
 	return l, c, err
 }
 
-// LogIn checks the key with one request and stores it. It reports whether the
-// server had a way to check it.
-func (r *Registry) LogIn(ctx context.Context, s settings.Models, login Login) (checked bool, err error) {
+// LogIn checks the key with one request and stores it. If the server neither
+// refuses the key nor shows that it works, doubt is what it said instead.
+func (r *Registry) LogIn(ctx context.Context, s settings.Models, login Login) (doubt string, err error) {
 	l, c, err := r.loginLink(s, login)
 	switch {
 	case err != nil:
-		return false, err
+		return "", err
 	case !wellFormed(c.Key) || c.Key == "" && c.Protocol == "":
-		return false, event.Errorf(event.CodeUsage, "that is not a key: it is empty, or holds a line break or a character outside ASCII")
+		return "", event.Errorf(event.CodeUsage, "that is not a key: it is empty, or holds a line break or a character outside ASCII")
 	}
-	if checked, err = l.checkKey(ctx); err != nil {
-		return false, l.report(ctx, err)
+	defer l.http.CloseIdleConnections()
+	if doubt, err = l.checkKey(ctx, r.Resolve(s, "")); err != nil {
+		return "", err
 	}
-	return checked, r.logins.Update(func(logins *map[string]credential) error {
+	return doubt, r.logins.Update(func(logins *map[string]credential) error {
 		put(logins, login.Provider, c)
 		return nil
 	})
 }
 
-// checkKey asks for the list of models, which is free. A list that is missing,
-// or that anyone may read, says nothing of the key, so then it asks for an answer.
-func (l *link) checkKey(ctx context.Context) (checked bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*askLimit)
+// checkKey holds against a login only a refusal of the key, or an address where
+// nothing answers: the model that it asks for may be a guess.
+func (l *link) checkKey(ctx context.Context, chosen string) (doubt string, err error) {
+	limited, cancel := context.WithTimeout(ctx, askLimit)
 	defer cancel()
-	stranger := *l
-	stranger.key = &key{}
-	if stranger.fetch(ctx, l.BaseURL+"/models", nil, new(any)) == nil {
-		return l.tryKey(ctx)
+	err = l.useKey(limited, chosen)
+	f, failed := errors.AsType[*failure](err)
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return "", ctx.Err()
+	case !failed || limited.Err() != nil:
+		return fmt.Sprintf("%s gave no answer in %v", l.name, askLimit), nil
+	case f.cause == badKey, f.cause == forbidden && !holds(strings.ToLower(f.message), "model"), f.status == 0 && !f.transient && f.cause != malformedCall:
+		return "", l.explain(f)
 	}
-	err = l.fetch(ctx, l.BaseURL+"/models", nil, new(any))
-	if f, ok := errors.AsType[*failure](err); ok {
-		if f.status == http.StatusNotFound || f.status == http.StatusMethodNotAllowed {
-			return l.tryKey(ctx)
-		} else if f.cause == forbidden {
-			f.cause = badKey
-		}
-	}
-	return err == nil, err
+	return l.summary(f), nil
 }
 
-// tryKey asks for the shortest answer that every API allows. The model is a
-// guess, so only a refusal of the key itself counts against the login.
-func (l *link) tryKey(ctx context.Context) (checked bool, err error) {
-	id := l.builtin.catalog().DefaultSmallModelID
-	if id == "" {
-		models, _ := l.served(ctx) // Most servers look at the key before the model.
-		id = append(models, served{ID: soleModel})[0].ID
+// useKey makes the cheapest request that needs the key. A list of models is
+// free, but many servers show theirs to anyone, so unless the provider is known
+// to guard a document, it asks for the shortest answer that every API allows.
+func (l *link) useKey(ctx context.Context, chosen string) error {
+	b := l.builtin
+	if usual, _ := b.defaults(); b.guarded != "" && (!b.hosted() || usual == "" || usual == l.BaseURL) {
+		return l.fetch(ctx, l.BaseURL+"/"+b.guarded, nil, new(any))
+	}
+	id, ours := strings.CutPrefix(chosen, l.name+"/")
+	if !ours {
+		id = soleModel // Most servers look at the key before the model.
+	}
+	if small := b.catalog().DefaultSmallModelID; small != "" {
+		id = small
 	}
 	c := newClient(l, l.name+"/"+id, traits{id: id})
 	c.info.MaxOutput = 16
-	err = c.attempt(ctx, &Request{Messages: []*Message{Say(User, "hi")}}, &answer{progress: func(Progress) {}})
-	f, failed := errors.AsType[*failure](err)
-	switch {
-	case errors.Is(err, context.Canceled):
-		return false, err
-	case failed && (f.cause == badKey || f.cause == forbidden && !holds(strings.ToLower(f.message), "model")):
-		f.cause = badKey
-		return false, f
-	}
-	return err == nil, nil
+	return c.attempt(ctx, &Request{Messages: []*Message{Say(User, "hi")}}, &answer{progress: func(Progress) {}})
 }
 
 // LogOut removes a stored login.

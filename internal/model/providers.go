@@ -21,6 +21,8 @@ type builtin struct {
 	// catalogID is the catalog's name for it, if that differs.
 	catalogID string
 	server    server
+	// guarded is the path of a document that the provider shows only for a good key.
+	guarded string
 	// start says how to start a local server.
 	start string
 	// namedOnly: its key serves other ends too, so having one chooses nothing.
@@ -32,10 +34,10 @@ const ownServer = "local"
 
 // builtins are in the order in which a key chooses the default model.
 var builtins = []builtin{
-	{name: "anthropic", keyVariable: "ANTHROPIC_API_KEY", urlVariable: "ANTHROPIC_BASE_URL", urlSuffix: "/v1", url: "https://api.anthropic.com/v1", protocol: "anthropic"},
-	{name: "openai", keyVariable: "OPENAI_API_KEY", urlVariable: "OPENAI_BASE_URL", url: "https://api.openai.com/v1", protocol: "responses"},
-	{name: "gemini", keyVariable: "GEMINI_API_KEY", urlVariable: "GOOGLE_GEMINI_BASE_URL", urlSuffix: "/v1beta", url: "https://generativelanguage.googleapis.com/v1beta", protocol: "gemini"},
-	{name: "openrouter", keyVariable: "OPENROUTER_API_KEY"},
+	{name: "anthropic", keyVariable: "ANTHROPIC_API_KEY", urlVariable: "ANTHROPIC_BASE_URL", urlSuffix: "/v1", url: "https://api.anthropic.com/v1", protocol: "anthropic", guarded: "models"},
+	{name: "openai", keyVariable: "OPENAI_API_KEY", urlVariable: "OPENAI_BASE_URL", url: "https://api.openai.com/v1", protocol: "responses", guarded: "models"},
+	{name: "gemini", keyVariable: "GEMINI_API_KEY", urlVariable: "GOOGLE_GEMINI_BASE_URL", urlSuffix: "/v1beta", url: "https://generativelanguage.googleapis.com/v1beta", protocol: "gemini", guarded: "models"},
+	{name: "openrouter", keyVariable: "OPENROUTER_API_KEY", guarded: "key"},
 	{name: "dashscope", keyVariable: "DASHSCOPE_API_KEY", catalogID: "alibaba-singapore"},
 	{name: "dashscope-cn", keyVariable: "DASHSCOPE_API_KEY", catalogID: "alibaba-singapore", url: "https://dashscope.aliyuncs.com/compatible-mode/v1"},
 	{name: "deepseek", keyVariable: "DEEPSEEK_API_KEY"},
@@ -45,7 +47,7 @@ var builtins = []builtin{
 	{name: "minimax", keyVariable: "MINIMAX_API_KEY"},
 	{name: "groq", keyVariable: "GROQ_API_KEY"},
 	{name: "cerebras", keyVariable: "CEREBRAS_API_KEY"},
-	{name: "azure", keyVariable: "AZURE_OPENAI_API_KEY", urlVariable: "AZURE_OPENAI_ENDPOINT", urlSuffix: "/openai/v1", protocol: "responses"},
+	{name: "azure", keyVariable: "AZURE_OPENAI_API_KEY", urlVariable: "AZURE_OPENAI_ENDPOINT", urlSuffix: "/openai/v1", protocol: "responses", guarded: "models"},
 	{name: "aihubmix", keyVariable: "AIHUBMIX_API_KEY"},
 	{name: "alibaba-singapore", keyVariable: "ALIBABA_SINGAPORE_API_KEY"},
 	{name: "alibaba-us", keyVariable: "ALIBABA_US_API_KEY"},
@@ -74,7 +76,7 @@ var builtins = []builtin{
 	{name: "ollama", server: ollama, urlVariable: "OLLAMA_HOST", urlSuffix: "/v1", url: "http://127.0.0.1:11434/v1", start: "Start it with `ollama serve`"},
 	{name: "llamacpp", server: llamaCpp, keyVariable: "LLAMA_API_KEY", url: "http://127.0.0.1:8080/v1", start: "Start it with `llama-server --jinja -c 32768 -m MODEL.gguf`"},
 	{name: "lmstudio", server: lmStudio, keyVariable: "LM_API_TOKEN", url: "http://127.0.0.1:1234/v1", start: "Start it with `lms server start`"},
-	{name: "vllm", server: vLLM, keyVariable: "VLLM_API_KEY", url: "http://127.0.0.1:8000/v1", start: "Start it with `vllm serve MODEL --enable-auto-tool-choice --tool-call-parser PARSER`"},
+	{name: "vllm", server: vLLM, keyVariable: "VLLM_API_KEY", url: "http://127.0.0.1:8000/v1", guarded: "models", start: "Start it with `vllm serve MODEL --enable-auto-tool-choice --tool-call-parser PARSER`"},
 	{name: ownServer, server: anyServer, keyVariable: "RADIAN_API_KEY", urlVariable: "RADIAN_BASE_URL"},
 }
 

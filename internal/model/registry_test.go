@@ -1,9 +1,6 @@
 package model
 
 import (
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +10,6 @@ import (
 	"charm.land/catwalk/pkg/catwalk"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
-	"github.com/radian-lsp/radian-lsp/internal/scripted"
 	"github.com/radian-lsp/radian-lsp/internal/settings"
 )
 
@@ -127,7 +123,7 @@ func TestAChoiceIsRememberedUntilSettingsChange(t *testing.T) {
 }
 
 func TestALoginIsCheckedStoredAndKeptToItsAddress(t *testing.T) {
-	own, other := serve(t, fine), serve(t, fine)
+	own, other := serve(t, fine, fine), serve(t, fine)
 	own.RequireKey("the-right-key")
 	r := NewRegistry(t.TempDir())
 	login := Login{Provider: "corp", Protocol: "anthropic", BaseURL: own.URL, Key: "the-wrong-key"}
@@ -137,8 +133,8 @@ func TestALoginIsCheckedStoredAndKeptToItsAddress(t *testing.T) {
 		t.Fatal("a refused key was stored")
 	}
 	login.Key = "\ufeffthe-right-key\r\n"
-	if checked, err := r.LogIn(t.Context(), none, login); err != nil || !checked {
-		t.Fatal(checked, err)
+	if doubt, err := r.LogIn(t.Context(), none, login); err != nil || doubt != "" {
+		t.Fatal(doubt, err)
 	}
 	if info, err := os.Stat(r.logins.Path); err != nil || info.Mode().Perm() != 0o600 || !slices.Contains(r.Keys(none), "the-right-key") {
 		t.Errorf("the file is %v (%v), and the keys %q", info.Mode(), err, r.Keys(none))
@@ -158,34 +154,6 @@ func TestALoginIsCheckedStoredAndKeptToItsAddress(t *testing.T) {
 	if err := r.LogOut("corp"); err != nil || len(r.Keys(none)) > 0 || event.CodeOf(r.LogOut("corp")) != event.CodeNotFound {
 		t.Errorf("logging out gave %v and left %q", err, r.Keys(none))
 	}
-}
-
-func TestAKeyIsCheckedWhereTheListOfModelsIsPublicOrMissing(t *testing.T) {
-	eachProtocol(t, settings.Provider{}, func(t *testing.T, s *scripted.Server, c *client) {
-		s.RequireKey("the-right-key")
-		for _, status := range []int{http.StatusOK, http.StatusNotFound} {
-			mux := http.NewServeMux()
-			mux.Handle("/", forward(s))
-			mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
-				w.WriteHeader(status)
-				_, _ = io.WriteString(w, `{"data":[{"id":"m"}]}`)
-			})
-			gateway := httptest.NewServer(mux)
-			t.Cleanup(gateway.Close)
-			r, login := NewRegistry(t.TempDir()), Login{Provider: "corp", Protocol: c.Protocol, BaseURL: gateway.URL + "/v1", Key: "the-wrong-key"}
-			_, err := r.LogIn(t.Context(), none, login)
-			wantError(t, err, "refused the key", "Nothing was stored", "!the-wrong-key")
-
-			login.Key = "the-right-key"
-			s.Add(fine, scripted.Reply{Status: 403, Body: "no access to this model"})
-			for _, want := range []bool{true, false} {
-				if checked, err := r.LogIn(t.Context(), none, login); err != nil || checked != want {
-					t.Errorf("with a list of status %d: checked %v, %v", status, checked, err)
-				}
-			}
-			wantText(t, last(s), `okens":16`)
-		}
-	})
 }
 
 func TestAWellKnownKeyStaysWithItsProvider(t *testing.T) {

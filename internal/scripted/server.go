@@ -29,6 +29,8 @@ type Server struct {
 
 	mu       sync.Mutex
 	key      string
+	public   bool
+	visits   []string
 	script   []*cue
 	requests []string
 	headers  []http.Header
@@ -70,7 +72,10 @@ func Start(replies ...Reply) *Server {
 	}
 	mux.HandleFunc("GET /v1/models", s.listModels)
 	s.control(mux)
-	s.http = &http.Server{Handler: mux}
+	s.http = &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.visit(r)
+		mux.ServeHTTP(w, r)
+	})}
 	s.Add(replies...)
 	go func() { _ = s.http.Serve(listener) }() // It returns only on Close.
 	return s
@@ -100,6 +105,13 @@ func (s *Server) RequireKey(key string) {
 	s.key = key
 }
 
+// PublishModels shows the list of models to anyone, as many gateways do.
+func (s *Server) PublishModels() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.public = true
+}
+
 // Add appends to the script. A request gets the first reply whose When it holds.
 func (s *Server) Add(replies ...Reply) {
 	for _, reply := range replies {
@@ -124,7 +136,18 @@ func (s *Server) Add(replies ...Reply) {
 // Requests returns the body of every request for an answer, oldest first.
 func (s *Server) Requests() []string { return snapshot(s, &s.requests) }
 
-// Headers returns the headers of those requests.
+// Visits returns the method and path of every request of any kind, oldest first.
+func (s *Server) Visits() []string { return snapshot(s, &s.visits) }
+
+func (s *Server) visit(r *http.Request) {
+	if !s.fast.Load() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.visits = append(s.visits, r.Method+" "+r.URL.Path)
+	}
+}
+
+// Headers returns the headers of every request for an answer.
 func (s *Server) Headers() []http.Header { return snapshot(s, &s.headers) }
 
 // Faults says why requests were rejected as a real API would reject them.
@@ -198,7 +221,7 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) bool {
 	defer s.mu.Unlock()
 	bearer := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	given := cmp.Or(r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"), bearer)
-	if s.key != "" && given != s.key {
+	if s.key != "" && given != s.key && (!s.public || r.Method != http.MethodGet) {
 		refuse(w, http.StatusUnauthorized, "authentication_error", "Incorrect API key provided: "+given)
 		return false
 	}
