@@ -181,7 +181,7 @@ func TestTheMeterAndItsCap(t *testing.T) {
 
 func TestClearDoesNotLiftTheCostLimit(t *testing.T) {
 	w := newWorld(t)
-	w.Configure("[providers.scripted]\nprotocol = \"chat\"\nbaseUrl = \"$MODEL_URL\"\ncontextWindow = 1000000\ninputPrice = 1000\n")
+	w.Configure("[providers.scripted]\nprotocol = \"chat\"\nbaseUrl = \"$MODEL_URL\"\ncontextWindow = 1000000\ninputPrice = 1000\noutputPrice = 0\n")
 	w.Model.Add(costing(2000, 0, reply{Say: "that was dear"}))
 	_, ada := withAda(w, "--max-cost", "1")
 	ada.Say("first")

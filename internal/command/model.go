@@ -88,6 +88,9 @@ func (c *Call) switchModel(ctx context.Context, name string) (event.Result, erro
 		return event.Result{}, err
 	}
 	info := client.Info()
+	if s, _ := c.Folder.Settings(); s.MaxCost > 0 && !info.Priced {
+		return event.Result{}, info.Limitable()
+	}
 	if tokens := c.conversationSize(ctx); tokens > info.Window {
 		prompt := fmt.Sprintf("The conversation has about %s tokens and %s takes %s, so it must be compacted first. Switch?",
 			session.Count(tokens), info.Name, session.Count(info.Window))

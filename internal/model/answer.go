@@ -122,13 +122,3 @@ func called(id string, messages ...*Message) bool {
 	}
 	return false
 }
-
-// prices are in US dollars per million tokens.
-type prices struct{ input, cached, written, output float64 }
-
-func (t tokens) usage(p prices) Usage {
-	fresh := max(t.input-t.cached-t.written, 0)
-	cost := float64(fresh)*p.input + float64(t.output)*p.output +
-		float64(t.cached)*cmp.Or(p.cached, p.input) + float64(t.written)*cmp.Or(p.written, p.input)
-	return Usage{Input: t.input, Cached: t.cached, Output: t.output, Cost: cmp.Or(t.cost, cost/1e6)}
-}

@@ -26,18 +26,18 @@ func (b builtin) catalog() catwalk.Provider {
 
 // listed returns what the catalog says of a model, also under a name that lacks
 // the catalog's date.
-func (b builtin) listed(id string) (traits, bool) {
+func (b builtin) listed(id string) traits {
 	models := b.catalog().Models
 	i := slices.IndexFunc(models, func(m catwalk.Model) bool { return m.ID == id })
 	if i < 0 {
 		i = slices.IndexFunc(models, func(m catwalk.Model) bool { return strings.HasPrefix(m.ID, id+"-20") })
 	}
 	if i < 0 {
-		return traits{id: id}, false
+		return traits{id: id}
 	}
 	m := models[i]
 	t := traits{
-		id: id, window: int(m.ContextWindow), maxOutput: int(m.DefaultMaxTokens),
+		id: id, listed: true, window: int(m.ContextWindow), maxOutput: int(m.DefaultMaxTokens),
 		graded: len(m.ReasoningLevels) > 0, blind: !m.SupportsImages, prices: listedPrices(m),
 	}
 	if !m.CanReason {
@@ -48,20 +48,7 @@ func (b builtin) listed(id string) (traits, bool) {
 			t.levels = append(t.levels, level)
 		}
 	}
-	return t, true
-}
-
-// listedPrices tells the catalog's two cache prices apart by size, since its
-// entries disagree on which is which: a read costs less than input, a write more.
-func listedPrices(m catwalk.Model) prices {
-	p := prices{input: m.CostPer1MIn, cached: m.CostPer1MIn, output: m.CostPer1MOut}
-	p.written = max(m.CostPer1MIn, m.CostPer1MInCached)
-	for _, price := range []float64{m.CostPer1MInCached, m.CostPer1MOutCached} {
-		if price > 0 {
-			p.cached = min(p.cached, price)
-		}
-	}
-	return p
+	return t
 }
 
 const (
@@ -76,9 +63,6 @@ const (
 // newClient settles a model's figures: settings come first, then t.
 func newClient(l *link, name string, t traits) *client {
 	c := &client{link: l, traits: t, quirks: quirksOf(l, t.id)}
-	if l.InputPrice > 0 || l.OutputPrice > 0 {
-		c.prices = prices{input: l.InputPrice, cached: l.CachedPrice, output: l.OutputPrice}
-	}
 	window := cmp.Or(l.ContextWindow, t.window, unknownWindow)
 	if l.server != noServer && t.window > 0 {
 		window = min(window, t.window) // No setting can raise what a server has loaded.
@@ -88,7 +72,7 @@ func newClient(l *link, name string, t traits) *client {
 	}
 	c.info = Info{Name: name, Window: window, MaxOutput: cmp.Or(l.MaxOutput, min(t.maxOutput, longestReply, window/4))}
 	c.info.Levels = c.offered()
-	c.info.Priced = c.prices.input > 0 || c.prices.output > 0
+	c.prices, c.info.Priced = l.price(t)
 	return c
 }
 

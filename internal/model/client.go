@@ -44,6 +44,7 @@ func (c *client) refused(what any) bool {
 // traits are what the catalog or the server tells of a model.
 type traits struct {
 	id        string // the provider's name for it
+	listed    bool   // in the catalog
 	window    int
 	maxOutput int
 	levels    []string

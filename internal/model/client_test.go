@@ -33,7 +33,7 @@ func calls(m *Message) (calls []string) {
 
 // W02: the calls count though the reply ends with a plain stop.
 func TestStreamsTextReasoningAndParallelCalls(t *testing.T) {
-	priced := settings.Provider{InputPrice: 10, CachedPrice: 1, OutputPrice: 50}
+	priced := settings.Provider{Prices: settings.Prices{InputPrice: new(10.0), CachedPrice: new(1.0), OutputPrice: new(50.0)}}
 	eachProtocol(t, priced, func(t *testing.T, s *scripted.Server, c *client) {
 		s.Add(scripted.Reply{Think: "let me see", Say: "I will look", Calls: twoReads, Finish: "stop", Usage: &scripted.Usage{Input: 1000, Cached: 900, Output: 20}})
 		var pieces []string

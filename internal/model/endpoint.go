@@ -59,10 +59,10 @@ func (r *Registry) endpoint(s settings.Models, name string, login credential) (e
 		return e, event.Errorf(event.CodeSettings, "the provider %s has no address; set %s", name, e.urlSource)
 	case e.BaseURL == "":
 		return e, event.Errorf(event.CodeNotFound, "there is no provider %q; /login lists them, and `/login custom` adds one", name)
-	case min(float64(e.ContextWindow), float64(e.MaxOutput), e.IdleTimeout, e.InputPrice, e.CachedPrice, e.OutputPrice) < 0:
+	case min(float64(e.ContextWindow), float64(e.MaxOutput), e.IdleTimeout) < 0:
 		return e, event.Errorf(event.CodeSettings, "[providers.%s] holds a negative number", name)
 	}
-	return e, nil
+	return e, e.checkPrices()
 }
 
 // usualServer spots a local server by its port, so that its window is learnt

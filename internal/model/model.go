@@ -29,7 +29,7 @@ type Info struct {
 	MaxOutput int
 	// Levels lists the thinking levels on offer, lowest first.
 	Levels []string
-	// Priced is false if the model's prices are unknown, or if it is free.
+	// Priced is true if the cost of a reply can be told, even if that is 0.
 	Priced bool
 	// Unlisted is true if the catalog has the provider but not the model.
 	Unlisted bool

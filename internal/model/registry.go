@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -109,6 +110,9 @@ var errNoModel = &event.Error{Code: event.CodeNoModel, Message: "no model is set
 // Open returns the client for a model, or for "" the default one. While nothing
 // has changed it returns the same client, and uses no network.
 func (r *Registry) Open(ctx context.Context, s settings.Models, name string) (Client, error) {
+	if s.MaxCost < 0 || math.IsNaN(s.MaxCost) {
+		return nil, event.Errorf(event.CodeSettings, "maxCost is %v, which would never stop a session; give US dollars, or 0 for no limit", s.MaxCost)
+	}
 	if name = r.Resolve(s, name); name == "" {
 		_, damaged := r.logins.Read()
 		return nil, cmp.Or[error](damaged, errNoModel)
@@ -152,13 +156,13 @@ func (r *Registry) locate(ctx context.Context, s settings.Models, provider strin
 }
 
 func open(ctx context.Context, e endpoint, k key, name, id string) (*client, error) {
-	t, listed := e.builtin.listed(id)
+	t := e.builtin.listed(id)
 	l, err := newLink(e, &k)
 	if err != nil {
 		return nil, err
 	}
 	// That variable mostly points at servers that speak nothing else.
-	if e.urlSource == "OPENAI_BASE_URL" && !listed && !e.protocolSet && !l.openAI() {
+	if e.urlSource == "OPENAI_BASE_URL" && !t.listed && !e.protocolSet && !l.openAI() {
 		l.Protocol, l.protocol = "chat", chat{}
 	}
 	if l.server != noServer || id == soleModel {
@@ -167,7 +171,7 @@ func open(ctx context.Context, e endpoint, k key, name, id string) (*client, err
 		}
 	}
 	c := newClient(l, name, t)
-	c.info.Unlisted = e.builtin.hosted() && !listed
+	c.info.Unlisted = e.builtin.hosted() && !t.listed
 	return c, nil
 }
 

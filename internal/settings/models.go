@@ -24,15 +24,21 @@ type Provider struct {
 
 	ContextWindow int `toml:"contextWindow"`
 	MaxOutput     int `toml:"maxOutput"`
-	// The prices are in US dollars per million tokens.
-	InputPrice  float64 `toml:"inputPrice"`
-	CachedPrice float64 `toml:"cachedPrice"`
-	OutputPrice float64 `toml:"outputPrice"`
+	// Prices hold for each of its models, and ModelPrices, by id, over those.
+	Prices
+	ModelPrices map[string]Prices `toml:"models"`
 
 	// IdleTimeout is how many seconds of silence make a stream stalled.
 	IdleTimeout float64 `toml:"idleTimeout"`
 	// Retries is how often a failed request is sent again.
 	Retries *int `toml:"retries"`
+}
+
+// Prices are in US dollars per million tokens. Nil is not set, and 0 is free.
+type Prices struct {
+	InputPrice  *float64 `toml:"inputPrice"`
+	CachedPrice *float64 `toml:"cachedPrice"`
+	OutputPrice *float64 `toml:"outputPrice"`
 }
 
 // Protocol is the API that a provider speaks.

@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/model"
@@ -30,9 +29,16 @@ func (a *Agent) openModel(ctx context.Context, name string) (model.Client, error
 		a.Folder.reload() // The key that it printed must be masked from now on.
 	}
 	if c.MaxCost > 0 && !info.Priced {
-		a.warn(fmt.Sprintf("No price is known for %s, so maxCost may never stop it. If it is not free, set inputPrice and outputPrice under [providers.%s] in config.toml.", info.Name, provider))
+		return unpriced{client}, nil
 	}
 	return client, nil
+}
+
+// unpriced is a model that a limit on cost could not stop. It can be described, but not asked.
+type unpriced struct{ model.Client }
+
+func (u unpriced) Stream(context.Context, *model.Request, func(model.Progress)) (model.Reply, error) {
+	return model.Reply{}, u.Info().Limitable()
 }
 
 // ChooseModel switches the model at the next turn, and for new sessions.
