@@ -114,11 +114,10 @@ func (l *ledger) responsesItem(i int, item responsesItem) {
 		l.require(!blank(item.Content), "input[%d] has empty content", i)
 		// The API's description requires both. OpenAI's own server lets them go, and others do not.
 		l.require(!hasPart(item.Content, "output_text") || item.ID != "" && item.Status != "", "input[%d] has output_text but lacks id or status", i)
+		l.require(item.Role != "assistant" || !hasPart(item.Content, "input_text"), "input[%d] is the assistant's, and has input_text", i)
 		if item.Role == "user" {
 			l.require(item.Phase == "", "input[%d] is the user's, and has a phase", i)
 			_ = l.settle()
-		} else if item.Role == "assistant" {
-			l.require(!hasPart(item.Content, "input_text"), "input[%d] is the assistant's, and has input_text", i)
 		}
 	}
 }
