@@ -48,11 +48,14 @@ func TestRequestsAgreeWithTheSDKs(t *testing.T) {
 	}
 }
 
-func converse(t *testing.T, c Client) {
+func converse(t *testing.T, c *client) {
 	r := &Request{
 		System: "Be brief.", Thinking: "high", CacheKey: "session-1",
 		Tools:    []Tool{{"read", "Read a file.", []byte(`{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}`)}},
 		Messages: []*Message{{Role: User, Parts: []Part{text("What is this?"), picture}}},
+	}
+	if c.Protocol == "responses" {
+		r.Messages = append([]*Message{Say(User, "Hello."), Say(Assistant, "Hello.")}, r.Messages...)
 	}
 	reply, err := c.Stream(t.Context(), r, func(Progress) {})
 	if err != nil {

@@ -57,7 +57,13 @@ func withResponses(t *testing.T, url string, client *http.Client) {
 	picture.OfInputImage.ImageURL = openai.String(imageURL)
 	tool := responses.ToolParamOfFunction("read", schema, false)
 	tool.OfFunction.Description = openai.String(description)
-	input := responses.ResponseInputParam{user(responses.ResponseInputContentParamOfInputText(question), picture)}
+	// Another model's answer has no id here, and so has a form of its own.
+	foreign := responses.ResponseInputItemParamOfMessage(greeting, "assistant")
+	foreign.OfMessage.Type = "message"
+	input := responses.ResponseInputParam{
+		user(responses.ResponseInputContentParamOfInputText(greeting)), foreign,
+		user(responses.ResponseInputContentParamOfInputText(question), picture),
+	}
 	send := func() (items []responses.ResponseOutputItemUnion) {
 		stream := newOpenAI(url, client).Responses.NewStreaming(t.Context(), responses.ResponseNewParams{
 			Model:          "gpt-5",

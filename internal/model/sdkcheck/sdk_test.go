@@ -19,6 +19,7 @@ var update = flag.Bool("update", false, "rewrite the files in ../testdata/sdk")
 const (
 	key         = "test-key"
 	system      = "Be brief."
+	greeting    = "Hello."
 	question    = "What is this?"
 	imageBase64 = "iVBORw=="
 	description = "Read a file."
