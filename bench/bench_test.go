@@ -27,5 +27,7 @@ func median(runs int, run func()) time.Duration {
 // report gives a benchmark a figure in milliseconds, in place of its ns/op.
 func report(b *testing.B, name string, took time.Duration) {
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(took)/float64(time.Millisecond), name+"-ms")
+	b.ReportMetric(milliseconds(took), name+"-ms")
 }
+
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -7,74 +7,35 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/radian-lsp/radian-lsp/internal/e2e"
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
 )
 
+const greeting = "Hello there."
+
 // answering returns a world whose model answers at once, and checks nothing.
 func answering(b *testing.B) *e2e.World {
 	w := e2e.NewWorld(b)
 	w.Model.Fast()
-	w.Model.Add(scripted.Reply{Say: "Hello there.", Repeat: true})
+	w.Model.Add(scripted.Reply{Say: greeting, Repeat: true})
 	return w
 }
 
-func BenchmarkStart(b *testing.B) {
+func BenchmarkPrint(b *testing.B) {
 	w := answering(b)
-	var e *e2e.Editor
-	report(b, "initialize", median(21, func() { e = w.Start(e2e.EditorOptions{}) }))
-	report(b, "first-token", median(21, func() {
-		e = w.Start(e2e.EditorOptions{})
-		e.Must("hello")
-		e.Await("a token", func(_ *e2e.Screen, p *e2e.Panel) bool { return len(p.Items) > 1 && p.Items[1].Text != "" })
-	}))
-	time.Sleep(2 * time.Second)
-	b.ReportMetric(float64(e.Kilobytes("VmRSS"))/1024, "idle-MiB")
 	report(b, "print", median(21, func() { w.Run("-p", "hello") }))
-}
-
-// The long session stays within the window, so each request carries all of it.
-func BenchmarkWarmTurn(b *testing.B) {
-	e := answering(b).Start(e2e.EditorOptions{})
-	turn := func() { e.Turn("hello") }
-	report(b, "first-20", median(20, turn))
-	median(2000, turn)
-	report(b, "after-2000", median(20, turn))
-}
-
-func BenchmarkReadRound(b *testing.B) {
-	const rounds = 30
-	w := answering(b)
-	e := w.Start(e2e.EditorOptions{})
-	e.Turn("hello")
-	for i := range rounds {
-		name := fmt.Sprint("file", i, ".txt")
-		w.Write(name, strings.Repeat(name+" holds some plain words to be read.\n", 40))
-		w.Model.Add(scripted.Reply{Calls: []scripted.Call{{Name: "read", Args: e2e.Object{"path": name}}}})
-	}
-	report(b, "round", median(1, func() { e.Turn("read them") })/rounds)
-}
-
-func BenchmarkRelay(b *testing.B) {
-	for _, deltas := range []int{20_000, 200_000} {
-		b.Run(strconv.Itoa(deltas), func(b *testing.B) {
-			w := answering(b)
-			w.Model.Add(scripted.Reply{Chunks: strings.SplitAfter(strings.Repeat("token ", deltas), " ")})
-			e := w.Start(e2e.EditorOptions{})
-			report(b, "turn", median(1, func() { e.Turn("write at length") }))
-			e.Stop()
-			report(b, "process-cpu", e.Process.ProcessState.UserTime()+e.Process.ProcessState.SystemTime())
-		})
-	}
 }
 
 // converse leaves a session of this many messages, which compacts itself as it
 // would in use, and returns its id.
 func converse(b *testing.B, w *e2e.World, messages int) string {
-	e := w.Start(e2e.EditorOptions{})
+	return prolong(b, w.Start(e2e.EditorOptions{}), messages)
+}
+
+// prolong is converse for the session of an editor, which it then stops.
+func prolong(b *testing.B, e *e2e.Editor, messages int) string {
 	e.Must("/context-window 128k")
 	e.Must(fmt.Sprintf("/loop --times %d %s", messages/2, strings.Repeat("Some words of a message. ", 12)))
 	for turns := 0; turns < messages/2; turns++ {

@@ -29,11 +29,13 @@ type ACPClient struct {
 
 	mu      sync.Mutex
 	updates []Object
+	// updated holds a token if an update has come since it was last taken.
+	updated chan struct{}
 }
 
 // StartACP starts an agent and initializes it. Serve answers the agent's requests.
 func (w *World) StartACP(capabilities Object, serve func(method string, params Object) (any, error)) *ACPClient {
-	c := &ACPClient{Process: w.Command("acp"), w: w, serve: serve}
+	c := &ACPClient{Process: w.Command("acp"), w: w, serve: serve, updated: make(chan struct{}, 1)}
 	stdout, writer, err := os.Pipe()
 	must(w.T, err)
 	c.Process.Stdout, c.Process.Stderr, c.Process.WaitDelay = writer, &c.log, time.Second
@@ -41,10 +43,7 @@ func (w *World) StartACP(capabilities Object, serve func(method string, params O
 	must(w.T, errors.Join(err, c.Process.Start(), writer.Close()))
 	c.exited = sync.OnceValue(c.Process.Wait)
 	c.conn = jsonrpc2.NewConn(context.Background(), jsonrpc2.NewPlainObjectStream(pipes{stdout, c.Stdin}), c, jsonrpc2.SetLogger(unheard{}))
-	w.T.Cleanup(func() {
-		_ = c.Stdin.Close()
-		c.Wait()
-	})
+	w.T.Cleanup(c.Stop)
 	c.Must("initialize", Object{"protocolVersion": 1, "clientCapabilities": capabilities})
 	return c
 }
@@ -52,6 +51,12 @@ func (w *World) StartACP(capabilities Object, serve func(method string, params O
 type unheard struct{}
 
 func (unheard) Printf(string, ...any) {}
+
+// Stop ends the agent in the orderly way.
+func (c *ACPClient) Stop() {
+	_ = c.Stdin.Close()
+	c.Wait()
+}
 
 // Wait waits for the agent to exit by itself, in silence and with status 0.
 func (c *ACPClient) Wait() {
@@ -69,6 +74,10 @@ func (c *ACPClient) Handle(ctx context.Context, conn *jsonrpc2.Conn, r *jsonrpc2
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.updates = append(c.updates, update)
+		select {
+		case c.updated <- struct{}{}:
+		default:
+		}
 	}
 	if !r.Notif {
 		go func() {
@@ -153,4 +162,15 @@ func (c *ACPClient) Said() string {
 		text.WriteString(textOf(update["content"]))
 	}
 	return text.String()
+}
+
+// AwaitSaid waits until the agent has said anything.
+func (c *ACPClient) AwaitSaid() {
+	for deadline := time.After(Patience); c.Said() == ""; {
+		select {
+		case <-c.updated:
+		case <-deadline:
+			c.w.T.Fatalf("the agent said nothing")
+		}
+	}
 }

@@ -259,10 +259,5 @@ func (e *Editor) Gone() bool {
 	}
 }
 
-// Kilobytes reads a field of the server's status in /proc, and is 0 where there is none.
-func (e *Editor) Kilobytes(field string) (n int) {
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", e.Process.Process.Pid))
-	_, value, _ := strings.Cut(string(text), field+":")
-	_, _ = fmt.Sscan(value, &n)
-	return n
-}
+// Kilobytes is [Process.Kilobytes] of the server.
+func (e *Editor) Kilobytes(field string) int { return Process(e.Process.Process.Pid).Kilobytes(field) }
