@@ -211,6 +211,8 @@ func showUsage(_ context.Context, c *Call) (event.Result, error) {
 		columns([][]string{describeUsage("Session", meter.Session), describeUsage("Lifetime", meter.Lifetime)})
 	if s, _ := c.Folder.Settings(); s.MaxCost > 0 {
 		text += fmt.Sprintf("\nThe session stops at $%.2f.", s.MaxCost)
+	} else if meter.Session.Input > 0 && meter.Session.Cost == 0 {
+		text += "\nThe model is free, or its price is unknown; inputPrice and outputPrice in config.toml give one."
 	}
 	return event.Result{Text: text, Data: &event.Data{Value: meter}}, nil
 }

@@ -25,7 +25,7 @@ func startLlama(t *testing.T, window string, env ...string) string {
 	address := listener.Addr().(*net.TCPAddr)
 	must(t, listener.Close())
 	server := exec.CommandContext(t.Context(), "llama-server", "-m", os.Getenv("RADIAN_GGUF"), "--jinja", "-c", window, "-np", "1", "--temp", "0", "--port", fmt.Sprint(address.Port))
-	server.Env = append(env, "HOME="+t.TempDir())
+	server.Env = append([]string{"HOME=" + t.TempDir()}, env...)
 	must(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	url := "http://" + address.String() + "/v1"
