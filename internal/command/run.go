@@ -136,7 +136,7 @@ func (c *Call) follow(ctx context.Context, command string, must bool) (leave fun
 	}
 	_, leave, err = c.Session.Follow(ctx, command, c.Release)
 	if c.Admitted = leave; err != nil {
-		err = event.Errorf(event.CodeDeclined, "Cancelled; the line was not run.")
+		err = event.Errorf(event.CodeFailed, "Cancelled; the line was not run.")
 	}
 	return leave, err
 }

@@ -131,7 +131,7 @@ func (r *Runner) SessionStart(ctx context.Context, source string) string {
 func (r *Runner) PromptSubmit(ctx context.Context, prompt string) (string, error) {
 	decided := r.fire(ctx, occasion{event: UserPromptSubmit, fields: input{"prompt": prompt}})
 	if decided.block != "" {
-		return "", event.Errorf(event.CodeDeclined, "a UserPromptSubmit hook blocked the message: %s", decided.block)
+		return "", event.Errorf(event.CodeFailed, "a UserPromptSubmit hook blocked the message: %s", decided.block)
 	}
 	return decided.context, ctx.Err()
 }

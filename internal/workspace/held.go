@@ -23,7 +23,8 @@ type place struct {
 	left    chan struct{}
 }
 
-var errUnsaid = event.Errorf(event.CodeDeclined, "Cancelled; the message was not sent.")
+// A client drops the text of a line that was declined, and this one must return to its draft.
+var errUnsaid = event.Errorf(event.CodeFailed, "Cancelled; the message was not sent.")
 
 func (h *held) list() []*place {
 	h.mu.Lock()

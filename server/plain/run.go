@@ -105,11 +105,12 @@ func (f *Front) send(ctx context.Context, p *pad, place Place) error {
 			admitted()
 		})
 		result, err := f.submit(f.ctx, command.Request{Session: c.session, Admitted: spend}, line)
-		if err == nil {
+		switch {
+		case err == nil:
 			spend()
-		} else if !waited {
+		case !waited:
 			p.release(draft)
-		} else if command.Parse(line).Kind != command.CommandLine {
+		case command.Parse(line).Kind != command.CommandLine:
 			p.fill(line) // it had left the composer, and is in no transcript
 		}
 		f.conclude(c, result, err)
