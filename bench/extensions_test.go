@@ -99,15 +99,17 @@ func BenchmarkExtensions(b *testing.B) {
 		idle[i%2] = append(idle[i%2], e)
 	}
 	time.Sleep(2 * time.Second)
-	warm := [2]*e2e.Editor{idle[0][0], idle[1][0]}
-	compare("idle-MiB", idlers, func(build int) float64 {
-		e := idle[build][0]
-		idle[build] = idle[build][1:]
-		return float64(e.Kilobytes("VmRSS")) / 1024
-	})
+	// Resident memory is mostly pages of the program's file, which all its processes share.
+	for name, field := range map[string]string{"idle-MiB": "VmRSS", "idle-private-MiB": "RssAnon"} {
+		var asked [2]int
+		compare(name, idlers, func(build int) float64 {
+			asked[build]++
+			return float64(idle[build][asked[build]-1].Kilobytes(field)) / 1024
+		})
+	}
 	compare("warm-turn-ms", 501, func(build int) float64 {
 		start := time.Now()
-		warm[build].Turn("hello")
+		idle[build][0].Turn("hello")
 		return since(start)
 	})
 }
