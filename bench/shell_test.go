@@ -12,66 +12,110 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/radian-lsp/radian-lsp/internal/e2e"
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
-
-	// A supervisor is this program started again, so it must carry the start-up
-	// cost of all that radian-lsp links.
-	_ "github.com/radian-lsp/radian-lsp/internal/cli"
-	_ "github.com/radian-lsp/radian-lsp/server"
 )
 
-// BenchmarkSandboxStart runs an empty command under our sandbox and under
-// bubblewrap with the same mounts and namespaces, in turns. Our time includes
-// working out the policy, and Landlock and seccomp, which bubblewrap goes without.
+// BenchmarkSandboxStart has the real binary run empty commands that may write, in
+// a repository with Go's source, and bubblewrap run them with the same mounts and
+// namespaces, in turns. Our time is what the editor sees, from the call's start to
+// its end, so it includes the journal, the gate, the policy and the search for
+// nested repositories, and Landlock and seccomp, which bubblewrap goes without.
 func BenchmarkSandboxStart(b *testing.B) {
-	sandbox.Main()
+	const command, sessions, turns = "eval test -w .", 10, 10
+	w := goProject(b)
+	wrapped := append(bubblewrap(sandbox.Site{Folders: []string{w.Project}, Home: w.Home, State: w.State(), Temp: b.TempDir()}.Policy()), "bash", "-c", command)
+	call := scripted.Reply{Calls: []scripted.Call{{Name: "shell", Raw: fmt.Sprintf(`{"command":%q}`, command)}}}
+	times := map[string][]time.Duration{}
+	for range sessions {
+		took := make(chan time.Duration, 2)
+		e := w.Start(e2e.EditorOptions{Handle: timeCalls(b, took)})
+		e.Must("/auto on")
+		for turn := range turns {
+			w.Model.Add(call, call, scripted.Reply{Say: "Done."})
+			e.Turn("run")
+			first := "turn-first"
+			if turn == 0 {
+				first = "process-first"
+			}
+			times[first], times["later"] = append(times[first], <-took), append(times["later"], <-took)
+			times["bwrap"] = append(times["bwrap"], median(1, func() { runIn(b, w, wrapped...) }))
+		}
+		e.Stop()
+	}
+	middle := func(name string) time.Duration { return slices.Sorted(slices.Values(times[name]))[len(times[name])/2] }
+	for name := range times {
+		if report(b, name, middle(name)); name != "bwrap" {
+			b.ReportMetric(float64(middle(name))/float64(middle("bwrap")), name+"-ratio")
+		}
+	}
+}
+
+// goProject is a repository with a copy of Go's source, and a home with the usual
+// secrets and caches. The settings exist, since bubblewrap cannot protect what does not.
+func goProject(b *testing.B) *e2e.World {
 	w := e2e.NewWorld(b)
-	for _, name := range []string{"../home/.ssh/id", "../home/.aws/credentials", "../home/.npmrc", "../home/.npm/x", "../home/.cache/go-build/x", ".git/config", ".git/hooks/x"} {
+	for name := range strings.FieldsSeq("../home/.ssh/id ../home/.aws/credentials ../home/.npmrc .radian/x .claude/x") {
 		w.Write(name, "")
 	}
-	site := sandbox.Site{Folders: []string{w.Project}, Home: w.Home, State: w.State(), Temp: b.TempDir()}
-	command := func(args ...string) *exec.Cmd {
-		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Dir, cmd.Env = w.Project, w.Env
-		return cmd
-	}
-	ours := func() {
-		process, err := sandbox.Start(b.Context(), command("/bin/bash", "-c", ":"), site.Policy())
-		if err != nil {
-			b.Fatal(err)
-		}
-		if exit, err := process.Wait(); err != nil || exit.Code != 0 {
-			b.Fatal(exit, err)
-		}
-	}
-	// Bubblewrap would leave its mount points behind, so it gets a project of its own.
-	other := site
-	other.Folders = []string{b.TempDir()}
-	for _, name := range []string{".git/hooks", ".git/config", ".radian", ".claude", ".mcp.json"} {
-		if err := os.MkdirAll(other.Folders[0]+"/"+name, 0o755); err != nil {
-			b.Fatal(err)
-		}
-	}
-	wrapped := append(bubblewrap(other.Policy()), "/bin/bash", "-c", ":")
-	theirs := func() {
-		if err := command(wrapped...).Run(); err != nil {
-			b.Fatal("bwrap: ", err)
-		}
-	}
+	w.Write(".mcp.json", "{}")
+	runIn(b, w, "cp", "-R", goSource(b)+"/.", ".")
+	runIn(b, w, "git", "init", "-q")
+	w.Run("-p", "!eval true") // which makes the caches
+	runIn(b, w, "sync", "-f", ".")
+	return w
+}
 
-	const runs = 200
-	var ourTimes, theirTimes []time.Duration
-	for range runs {
-		ourTimes, theirTimes = append(ourTimes, median(1, ours)), append(theirTimes, median(1, theirs))
+func runIn(b *testing.B, w *e2e.World, args ...string) {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Env = w.Project, w.Env
+	if output, err := cmd.CombinedOutput(); err != nil {
+		b.Fatalf("%s: %v\n%s", args[0], err, output)
 	}
-	slices.Sort(ourTimes)
-	slices.Sort(theirTimes)
-	report(b, "radian", ourTimes[runs/2])
-	report(b, "bwrap", theirTimes[runs/2])
-	b.ReportMetric(float64(ourTimes[runs/2])/float64(theirTimes[runs/2]), "ratio")
+}
+
+// timeCalls sends how long each tool call ran, as an editor sees it.
+func timeCalls(b *testing.B, took chan<- time.Duration) func(string, jsontext.Value) (any, bool) {
+	var start time.Time
+	return func(method string, params jsontext.Value) (any, bool) {
+		var note struct {
+			Item event.Item `json:"item"`
+		}
+		if now := time.Now(); method != "radian/item" || json.Unmarshal(params, &note) != nil || note.Item.Tool == nil {
+			return nil, false
+		} else if note.Item.Status == event.Running {
+			start = now
+		} else if took <- now.Sub(start); note.Item.Status != event.Done {
+			b.Error(note.Item.Text)
+		}
+		return nil, false
+	}
+}
+
+// BenchmarkSandboxWork compares commands in the sandbox with the same outside: a
+// build with an empty cache, and the worst case, which only makes and removes files.
+func BenchmarkSandboxWork(b *testing.B) {
+	w := e2e.NewWorld(b)
+	w.Write("go.mod", "module m\n")
+	w.Write("main.go", "package main\nfunc main() {}\n")
+	runIn(b, w, "tar", "-cf", "../net.tar", "-C", goSource(b), "net", "crypto", "runtime")
+	for _, c := range []struct{ name, command string }{
+		{"build", "GOCACHE=$PWD/cache go build && rm -r cache m"},
+		{"files", "tar xf ../net.tar && rm -r net crypto runtime"},
+	} {
+		var inside, outside []time.Duration
+		for range 3 {
+			inside = append(inside, median(1, func() { w.Run("-p", "!"+c.command) }))
+			outside = append(outside, median(1, func() { w.Run("--access", "full", "-p", "!"+c.command) }))
+		}
+		report(b, c.name, slices.Min(inside))
+		b.ReportMetric(float64(slices.Min(inside))/float64(slices.Min(outside)), c.name+"-ratio")
+	}
 }
 
 func bubblewrap(policy *sandbox.Policy) []string {
