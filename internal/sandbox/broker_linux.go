@@ -216,9 +216,15 @@ func (b *broker) owns(name string) bool {
 func (b *broker) note(refused string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.refused) < maxRefusals && !slices.Contains(b.refused, refused) {
-		b.refused = append(b.refused, refused)
+	b.refused = noted(b.refused, refused)
+}
+
+// noted adds to a list for the report, unless that is long enough.
+func noted(list []string, item string) []string {
+	if len(list) == maxRefusals || slices.Contains(list, item) {
+		return list
 	}
+	return append(list, item)
 }
 
 // refusals leaves out the ports that were only tried before the command's own

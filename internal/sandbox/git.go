@@ -3,7 +3,7 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
-	"slices"
+	"runtime"
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/repo"
@@ -28,32 +28,6 @@ func findRepository(folder string) repository {
 		return repository{top: found.Root, dir: found.Common, exists: true}
 	}
 	return repository{top: folder, dir: filepath.Join(folder, ".git")}
-}
-
-// The limits of the search for nested repositories.
-const (
-	maxSearched = 2000
-	maxNested   = 100
-)
-
-// rebuilt names the directories that tools fill with clones and then remove,
-// which protection would keep them from. Those with a leading dot count too.
-const rebuilt = `node_modules target build _build dist out deps tmp venv`
-
-// Nested finds the working trees inside the folders, the shallowest first.
-func Nested(folders []string) (tops []string) {
-	queue, skipped := slices.Clone(folders), strings.Fields(rebuilt)
-	for at := 0; at < min(len(queue), maxSearched) && len(tops) < maxNested; at++ {
-		entries, _ := os.ReadDir(queue[at])
-		for _, entry := range entries {
-			if name := entry.Name(); name == ".git" && at >= len(folders) {
-				tops = append(tops, queue[at])
-			} else if entry.IsDir() && name[0] != '.' && !slices.Contains(skipped, name) {
-				queue = append(queue, filepath.Join(queue[at], name))
-			}
-		}
-	}
-	return tops
 }
 
 // pointer resolves a path that git stores, relative to base.
@@ -94,10 +68,26 @@ func (r repository) protect(p *Policy) {
 			p.protect(entry)
 		}
 	}
+	// With a HEAD, a working tree can pass for a bare repository, and its files for
+	// hooks and config. Where case does not count, the name is too common to take.
+	if head := filepath.Join(r.top, "HEAD"); runtime.GOOS == "linux" {
+		if _, err := os.Lstat(head); err != nil {
+			p.protect(head)
+		}
+	}
 	if p.Level(r.dir) != Writable {
 		return
 	}
-	if hooks := configValue(r.dir, "hookspath"); hooks != "" {
+	config := readString(filepath.Join(r.dir, "config"))
+	for line := range strings.Lines(config) {
+		if included := valueOf(line, "path"); included != "" { // under [include] or [includeIf]
+			if included = pointer(r.dir, included); p.Level(included) == Writable {
+				p.protect(included)
+				p.watched = append(p.watched, included)
+			}
+		}
+	}
+	if hooks := valueOf(config, "hookspath"); hooks != "" {
 		if hooks = pointer(r.top, hooks); p.Level(hooks) == Writable && !Within(r.top, hooks) {
 			p.protect(hooks)
 			p.watched = append(p.watched, hooks, filepath.Join(hooks, "*"))
@@ -105,11 +95,14 @@ func (r repository) protect(p *Policy) {
 	}
 	if r.exists {
 		p.reserved = append(p.reserved, filepath.Join(r.dir, "hooks"))
+	} else {
+		p.unborn = append(p.unborn, r.dir)
 	}
 	protectGitDir(p, r.dir)
 }
 
 func protectGitDir(p *Policy, dir string) {
+	p.gitDirs = append(p.gitDirs, dir)
 	p.protect(under(dir, "config config.worktree commondir hooks")...)
 	p.watched = append(p.watched, under(dir, "config config.worktree commondir hooks hooks/*")...)
 	for _, worktree := range subdirectories(filepath.Join(dir, "worktrees")) {

@@ -6,16 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"golang.org/x/sys/unix"
 )
 
 // A placeholder is an empty directory at a reserved path, which gives a mount
-// something to cover. Git does not see it. The sticky bit marks it as ours, and
-// each command that relies on it holds a shared lock.
+// something to cover where there is no clerk. Git does not see it. The sticky bit
+// marks it as ours, and each command that relies on it holds a shared lock.
 type placeholder struct{ *os.File }
 
 func reserve(path string) (held placeholder, ok bool) {
@@ -86,7 +84,7 @@ func releaseIfOrphaned(held []placeholder) {
 type watch struct {
 	patterns []string
 	before   map[string]fileState
-	repair   bool
+	policy   *Policy
 }
 
 // The zero fileState stands for a directory, or for nothing.
@@ -116,8 +114,8 @@ const (
 	maxWatched    = 64 << 20
 )
 
-func newWatch(patterns []string, repair bool) *watch {
-	w := &watch{patterns: patterns, before: map[string]fileState{}, repair: repair}
+func newWatch(policy *Policy, patterns []string) *watch {
+	w := &watch{patterns: patterns, before: map[string]fileState{}, policy: policy}
 	w.each(func(path string) { w.before[path] = stateOf(path) })
 	return w
 }
@@ -145,11 +143,11 @@ func (w *watch) each(visit func(path string)) {
 func (w *watch) check() (findings []string) {
 	w.each(func(path string) {
 		before, now := w.before[path], stateOf(path)
-		if now == before || !now.present || !before.present && harmless(path, now) {
+		if now == before || !now.present || !before.present && now.mode.IsRegular() && w.policy.plain(path, now.content) {
 			return
 		}
 		// No tool of the user's puts a commondir file into a repository's own git directory.
-		if !w.repair && filepath.Base(path) != "commondir" {
+		if !w.policy.Repair && filepath.Base(path) != "commondir" {
 			findings = append(findings, path+" is protected but changed while the command ran; if that was not you, check it")
 		} else if aside, err := putBack(path, before); err != nil {
 			findings = append(findings, fmt.Sprintf("%s is protected but changed, and could not be put back (%v); check it", path, err))
@@ -158,17 +156,6 @@ func (w *watch) check() (findings []string) {
 		}
 	})
 	return findings
-}
-
-// plainConfig matches a config as `git init` or `git clone` of a web address writes it.
-var plainConfig = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\A((\[(core|extensions|remote "origin"|branch "[\w./-]+")\]|\t(url = https?://\S+|remote = origin|` +
-		`(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|symlinks|objectformat|refstorage|fetch|merge) = \S+))\n)+\z`)
-})
-
-// harmless reports whether a new file is such a config.
-func harmless(path string, state fileState) bool {
-	return filepath.Base(path) == "config" && state.mode.IsRegular() && plainConfig().MatchString(state.content)
 }
 
 // putBack loses nothing: the changed file stays, under a name that is not loaded.

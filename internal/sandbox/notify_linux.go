@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -18,6 +20,8 @@ type request struct {
 	args   [6]uint64
 
 	listener int
+	// hurried is true while no other call is received until this one is answered.
+	hurried bool
 }
 
 // response is the kernel's seccomp_notif_resp.
@@ -40,26 +44,28 @@ func ioctl[T any](fd int, operation uintptr, value *T) (int, error) {
 }
 
 // serve answers the calls that seccomp hands over, until the last confined
-// process has gone.
-func serve(listener int, sockets *broker, files clerk) {
+// process has gone. Waking another thread costs more than most calls do, so it
+// makes a call itself unless that may block or others are waiting.
+func serve(listener int, sockets *broker, files *clerk) {
+	// From Linux 6.6 on, this lets a caller and us take turns on one processor.
+	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	for {
-		ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
-		if _, err := unix.Poll(ready, -1); err != nil {
-			continue
-		} else if ready[0].Revents&unix.POLLIN == 0 {
-			return
-		}
 		r := request{listener: listener}
-		if _, err := ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_RECV, &r); err != nil {
-			continue
+		_, err := ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_RECV, &r)
+		state := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
+		_, _ = unix.Poll(state, 0)
+		switch {
+		case state[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0:
+			return
+		case err != nil:
+		case r.call == unix.SYS_CONNECT || r.call == unix.SYS_LISTEN:
+			go func() { r.answer(0, sockets.perform(r)) }()
+		case state[0].Revents&unix.POLLIN != 0:
+			go files.handle(r)
+		default:
+			r.hurried = true
+			files.handle(r)
 		}
-		go func() { // a connect may block, and so may opening a pipe
-			if r.call == unix.SYS_CONNECT || r.call == unix.SYS_LISTEN {
-				r.answer(0, sockets.perform(r))
-			} else {
-				r.answer(files.perform(r))
-			}
-		}()
 	}
 }
 
@@ -96,9 +102,12 @@ func (r request) give(fd, flags int) (int, error) {
 }
 
 // pin wakes the caller once, with a descriptor number that it cannot take. From
-// then on no signal makes it repeat the call, which some kernels otherwise do
-// if the answer comes before it has woken.
+// then on no signal makes it repeat the call, which kernels before 6.18 otherwise
+// do if the answer comes before it has woken.
 func (r request) pin() error {
+	if !repeatsCalls() {
+		return nil
+	}
 	const impossible = 1<<31 - 1
 	_, err := ioctl(r.listener, unix.SECCOMP_IOCTL_NOTIF_ADDFD, &gift{id: r.id, flags: unix.SECCOMP_ADDFD_FLAG_SETFD, number: impossible})
 	if errors.Is(err, unix.EBADF) {
@@ -106,3 +115,11 @@ func (r request) pin() error {
 	}
 	return err
 }
+
+var repeatsCalls = sync.OnceValue(func() bool {
+	var system unix.Utsname
+	var major, minor int
+	_ = unix.Uname(&system) // a kernel that does not say counts as old
+	_, _ = fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &major, &minor)
+	return major < 6 || major == 6 && minor < 18
+})

@@ -46,6 +46,9 @@ type Policy struct {
 	// watched are the files that make other programs run code, parents first.
 	// A final * stands for a directory's entries.
 	watched []string
+	// gitDirs are the git directories that the rules cover. unborn are the .git
+	// entries that a folder lacks, and where `git init` must be able to work.
+	gitDirs, unborn []string
 }
 
 // Level is what the policy allows at a path whose symlinks are resolved.
@@ -84,7 +87,7 @@ func (p *Policy) set(level Level, paths ...string) {
 // paths, and has one for each writable directory above a protected path, since
 // renaming that directory would carry the protection away.
 func (p *Policy) existing() *Policy {
-	held := &Policy{Network: p.Network}
+	held := &Policy{Network: p.Network, gitDirs: p.gitDirs, unborn: p.unborn}
 	for _, rule := range p.Rules {
 		if _, err := os.Lstat(rule.Path); err == nil {
 			held.set(Writable, p.writableAbove(rule)...)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,9 +22,14 @@ var probed = sync.OnceValue(func() layers {
 	if landlockVersion() > 0 {
 		base = withLandlock
 	}
-	filters := []layers{withSeccomp | withBroker, withSeccomp}
-	if !canReadMemory() || !canBorrowSockets() {
-		filters = filters[1:]
+	filters := []layers{withSeccomp}
+	if canReadMemory() {
+		if canBorrowSockets() {
+			filters = []layers{withSeccomp | withBroker, withSeccomp}
+		}
+		if base != 0 {
+			filters = slices.Insert(filters, 0, filters[0]|withClerk)
+		}
 	}
 	// Root does without a user namespace if it can, which would take away its
 	// access to the files of others.
@@ -39,10 +45,6 @@ var probed = sync.OnceValue(func() layers {
 		}
 	}
 	return 0
-})
-
-var hasClerk = sync.OnceValue(func() bool {
-	return probed().has(withLandlock) && canReadMemory() && works(probed()|withClerk)
 })
 
 func works(have layers) bool {
@@ -80,8 +82,8 @@ func Probe() Support {
 	if have == 0 {
 		return Support{}
 	}
-	spaces, broker := have.has(withNamespaces), have.has(withBroker)
-	support := Support{Carves: spaces}
+	spaces, broker, clerk := have.has(withNamespaces), have.has(withBroker), have.has(withClerk)
+	support := Support{Carves: spaces, Exposed: !spaces && !clerk}
 	if have.has(withLandlock) {
 		support.Layers = append(support.Layers, fmt.Sprintf("Landlock (ABI %d)", version))
 	}
@@ -94,7 +96,11 @@ func Probe() Support {
 			support.Gaps = append(support.Gaps, sentence)
 		}
 	}
-	gap(!spaces && !hasClerk(), "Git hooks and config, and a folder's settings, can be written: a change is undone when the command ends, and after a job only reported.")
+	gap(support.Exposed, "Git hooks and config, and a folder's settings, can be written, so each command that is not read-only asks, even under /auto. "+
+		"A change to them is undone when the command ends, and after a job only reported.")
+	gap(spaces && !clerk, "A folder's missing .git, and git's missing commondir, config.worktree, included config and core.hooksPath, can be created: "+
+		"what could run a program is moved aside when the command ends, and after a job only reported.")
+	gap(!clerk, unsearchedGap)
 	gap(!spaces, "The modes and times of files that cannot be written can be changed, and the names in a hidden folder can be listed.")
 	gap(!spaces, "The shared memory in /dev/shm is the host's, and commands cannot open a pseudo-terminal.")
 	gap(!spaces && version < landlockTruncate, "Files that cannot be written can be truncated.")

@@ -33,6 +33,9 @@ type Exit struct {
 	Strays bool
 	// Refused lists the addresses and sockets that the sandbox kept it from.
 	Refused []string
+	// Withheld lists the hooks and configs of repositories that the policy has no
+	// rules for, which the command was kept from writing.
+	Withheld []string
 	// Tampered has a sentence for each protected file that changed meanwhile.
 	Tampered []string
 }
@@ -45,6 +48,9 @@ type Support struct {
 	Gaps []string
 	// Carves is true if a path can be protected inside a writable one.
 	Carves bool
+	// Exposed is true if a command can write the protected files, whose content
+	// then runs outside the sandbox.
+	Exposed bool
 }
 
 // Confines reports whether there is a sandbox at all.

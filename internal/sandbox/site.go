@@ -12,7 +12,7 @@ import (
 type Site struct {
 	// Folders, with their symlinks resolved, are the workspace.
 	Folders []string
-	// Nested are the working trees inside the folders, as [Nested] finds them.
+	// Nested are the working trees inside the folders, as a [Search] finds them.
 	Nested []string
 	// Home is the user's home directory, and State is RADIAN_HOME.
 	Home, State string
@@ -103,6 +103,9 @@ func (s Site) addFolders(p *Policy) (repositories []repository) {
 	for _, folder := range s.Folders {
 		found := findRepository(folder)
 		repositories = append(repositories, found)
+		if found.top != folder { // a .git made here would take the place of the one above
+			repositories = append(repositories, repository{top: folder, dir: filepath.Join(folder, ".git")})
+		}
 		p.set(level, folder)
 		if found.exists && (!s.Room || found.top == folder) {
 			p.set(level, found.dir)

@@ -25,9 +25,10 @@ const (
 	orderTerminate = "T"
 	orderKill      = "K"
 
-	reportError   = "error"
-	reportRefused = "refused"
-	reportStrays  = "strays"
+	reportError    = "error"
+	reportWithheld = "withheld"
+	reportRefused  = "refused"
+	reportStrays   = "strays"
 )
 
 // A supervisor takes over before main, which spares each command the start-up
@@ -71,14 +72,27 @@ func (s spec) args() []string {
 	for _, rule := range s.policy.Rules {
 		args = append(args, fmt.Sprint(rule.Level)+rule.Path)
 	}
+	for _, dir := range s.policy.gitDirs {
+		args = append(args, "g"+dir)
+	}
+	for _, dir := range s.policy.unborn {
+		args = append(args, "u"+dir)
+	}
 	return slices.Concat(args, []string{"--"}, s.command)
 }
 
 func parseSpec(args []string) (s spec) {
 	_, _ = fmt.Sscan(args[0], &s.layers, &s.policy.Network)
 	end := slices.Index(args, "--")
-	for _, rule := range args[1:end] {
-		s.policy.Rules = append(s.policy.Rules, Rule{Path: rule[1:], Level: Level(rule[0] - '0')})
+	for _, arg := range args[1:end] {
+		switch kind, path := arg[0], arg[1:]; kind {
+		case 'g':
+			s.policy.gitDirs = append(s.policy.gitDirs, path)
+		case 'u':
+			s.policy.unborn = append(s.policy.unborn, path)
+		default:
+			s.policy.Rules = append(s.policy.Rules, Rule{Path: path, Level: Level(kind - '0')})
+		}
 	}
 	s.command = args[end+1:]
 	return s
@@ -105,8 +119,8 @@ func start(cmd *exec.Cmd, policy *Policy) (family, error) {
 		if wanted.layers = probed(); wanted.layers == 0 {
 			return nil, errors.New("this system has no sandbox")
 		}
-		if needsClerk(policy, wanted.layers) && hasClerk() {
-			wanted.layers |= withClerk
+		if !policy.protects() {
+			wanted.layers &^= withClerk
 		}
 		wanted.policy = *s.guard(policy, wanted.layers)
 	}
@@ -117,30 +131,15 @@ func start(cmd *exec.Cmd, policy *Policy) (family, error) {
 	return s, nil
 }
 
-// needsClerk reports whether mounts cannot protect what must be. A clerk costs
-// time for each file, but placeholders would make an empty folder look used,
-// and `git clone` and the tools that start a project refuse such a one.
-func needsClerk(policy *Policy, have layers) bool {
-	if !have.has(withNamespaces) {
-		return policy.protects()
-	}
-	return slices.ContainsFunc(policy.reserved, func(path string) bool { return isUnused(filepath.Dir(path)) })
-}
-
-func isUnused(folder string) bool {
-	dir, err := os.Open(folder)
-	if err != nil {
-		return false
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(2)
-	return len(names) == 0 || slices.Equal(names, []string{".git"})
-}
-
-// guard looks after the protected paths that the layers alone cannot hold, and
-// returns the rules for the rest.
+// guard returns the rules for the layers to hold. Without a clerk, it looks after
+// the protected paths that they cannot.
 func (s *supervised) guard(policy *Policy, have layers) *Policy {
-	if have.has(withNamespaces) && !have.has(withClerk) {
+	if have.has(withClerk) {
+		held := policy.existing()
+		held.set(Readable, policy.creatable(held)...)
+		return held
+	}
+	if have.has(withNamespaces) {
 		for _, path := range policy.reserved {
 			if held, ok := reserve(path); ok {
 				s.placeholders = append(s.placeholders, held)
@@ -148,12 +147,9 @@ func (s *supervised) guard(policy *Policy, have layers) *Policy {
 		}
 	}
 	held := policy.existing()
-	if have.has(withClerk) {
-		held.set(Readable, policy.creatable()...)
-	}
-	s.watch = newWatch(slices.DeleteFunc(slices.Clone(policy.watched), func(path string) bool {
-		return have.has(withNamespaces|withClerk) && held.Level(path) != Writable
-	}), policy.Repair)
+	s.watch = newWatch(policy, slices.DeleteFunc(slices.Clone(policy.watched), func(path string) bool {
+		return have.has(withNamespaces) && held.Level(path) != Writable
+	}))
 	return held
 }
 
@@ -190,7 +186,8 @@ func attributes(wanted spec) *syscall.SysProcAttr {
 		attr.Cloneflags |= unix.CLONE_NEWUSER
 		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
 		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
-		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN}
+		// The last lets a supervisor read the calls of a program that has made itself untraceable.
+		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_PTRACE}
 	}
 	return attr
 }
@@ -208,6 +205,8 @@ func (s *supervised) release(exit *Exit) (err error) {
 			err = errors.New(detail)
 		case reportRefused:
 			exit.Refused = append(exit.Refused, detail)
+		case reportWithheld:
+			exit.Withheld = append(exit.Withheld, detail)
 		case reportStrays:
 			exit.Strays = true
 		}

@@ -38,6 +38,7 @@ func Probe() Support {
 	}
 	return Support{Layers: []string{"Seatbelt"}, Carves: true, Gaps: []string{
 		"The loopback is not private: commands can reach servers on this machine, and be reached.",
+		unsearchedGap,
 		"A process that leaves its process group outlives the command, and a command outlives a killed server.",
 	}}
 }

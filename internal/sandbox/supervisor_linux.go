@@ -28,11 +28,11 @@ func supervise(s spec) int {
 	syscall.CloseOnExec(lifelineFD)
 	// An editor can leak descriptors to us. Before Linux 5.11 they are passed on.
 	_ = unix.CloseRange(lifelineFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
-	if s.layers.has(withNamespaces) {
+	if s.layers.has(withNamespaces) && !s.layers.has(withClerk) {
 		defer releaseIfOrphaned(holdPlaceholders(&s.policy))
 	}
-	sockets := newBroker(s)
-	child, err := spawn(s, sockets)
+	sockets, files := newBroker(s), &clerk{policy: &s.policy}
+	child, err := spawn(s, sockets, files)
 	if err != nil {
 		report(reportError, err.Error())
 		return cannotRun
@@ -43,6 +43,9 @@ func supervise(s spec) int {
 	for _, address := range sockets.refusals() {
 		report(reportRefused, address)
 	}
+	for _, path := range files.finish() {
+		report(reportWithheld, path)
+	}
 	return code
 }
 
@@ -50,7 +53,7 @@ func report(kind, detail string) {
 	_ = unix.Send(lifelineFD, []byte(kind+" "+detail+"\x00"), unix.MSG_NOSIGNAL|unix.MSG_DONTWAIT)
 }
 
-func spawn(s spec, sockets *broker) (child int, err error) {
+func spawn(s spec, sockets *broker, files *clerk) (child int, err error) {
 	dir, err := unix.Getwd()
 	if err != nil {
 		return 0, err
@@ -74,7 +77,7 @@ func spawn(s spec, sockets *broker) (child int, err error) {
 	}
 	done := make(chan error)
 	go onSpareThread(func() {
-		failure := confine(s, sockets)
+		failure := confine(s, sockets, files)
 		if failure == nil {
 			fork()
 		}
@@ -102,7 +105,7 @@ func onSpareThread(f func()) {
 	<-done
 }
 
-func confine(s spec, sockets *broker) error {
+func confine(s spec, sockets *broker, files *clerk) error {
 	// Otherwise a command could trace its supervisor and act through it.
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return err
@@ -125,7 +128,7 @@ func confine(s spec, sockets *broker) error {
 		return fmt.Errorf("seccomp: %w", err)
 	}
 	if s.layers.has(withBroker | withClerk) {
-		go serve(listener, sockets, clerk{&s.policy})
+		go serve(listener, sockets, files)
 	}
 	return nil
 }
@@ -226,10 +229,17 @@ func killAll(command group, empty <-chan struct{}) {
 	}
 }
 
-// statusField is a number from a process's status file, or 0.
+// statusField is a number from the first lines of a process's status file, or 0.
 func statusField(pid int, name string) int {
-	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
-	_, rest, _ := bytes.Cut(status, []byte("\n"+name+":\t"))
+	// A clerk asks for each file that it creates, and package os would double the cost.
+	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/status", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return 0
+	}
+	defer unix.Close(fd)
+	var status [512]byte
+	_, _ = unix.Read(fd, status[:])
+	_, rest, _ := bytes.Cut(status[:], []byte("\n"+name+":\t"))
 	line, _, _ := bytes.Cut(rest, []byte("\n"))
 	number, _ := strconv.ParseInt(string(line), 0, 0) // a leading 0 marks octal
 	return int(number)

@@ -27,15 +27,13 @@ type Gate struct {
 	// asking lets one question be open at a time, so that an "always" covers
 	// the calls that wait behind it.
 	asking chan struct{}
+	nested sandbox.Search
 
 	mu       sync.Mutex
 	boundary *boundary
 	temp     string
 	// readable and editable hold the directories that "always" has opened for this session.
 	readable, editable []string
-	// nested holds the repositories inside the folders, as found in the turn searchedIn.
-	nested     []string
-	searchedIn string
 }
 
 // NewGate returns the gate for a session.

@@ -143,6 +143,10 @@ func (c callCase) judgeCommand(effect Effect) (*question, error) {
 		q.prompt = "Run this command? This system has no sandbox."
 		q.unattended = "this system has no sandbox, so a command that is not read-only needs a person's approval or --access full"
 		return q, nil
+	case confined && c.support().Exposed && !r.readOnly():
+		q.prompt += " This system's sandbox cannot protect git hooks and settings."
+		q.unattended = "this system's sandbox cannot protect git hooks and settings, so a command that is not read-only needs a person's approval or --access full"
+		return q, nil
 	case needs == needsHost:
 		q.unattended = "only a person can let a command leave the sandbox"
 	case needs == needsNetwork:

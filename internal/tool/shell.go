@@ -95,6 +95,7 @@ func (s *Shell) prepare(_ context.Context, call *Call) (*Action, error) {
 	if in.Background && in.Timeout == 0 {
 		order.timeout = 0
 	}
+	s.gate.foresee(call, order)
 	return &Action{
 		Title:  "$ " + headline(in.Command),
 		Effect: Effect{Command: in.Command, Needs: in.Needs},

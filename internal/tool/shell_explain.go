@@ -20,7 +20,12 @@ func (how confinement) explain(dir, command, output string, exit sandbox.Exit) [
 	if how.readOnly && exit.Code == 0 {
 		output = "" // the text of some file, and no complaint
 	}
-	notes := slices.Concat(exit.Tampered, []string{how.explainFiles(dir, command, output), how.explainNetwork(output, exit)})
+	files := how.explainFiles(dir, command, output)
+	if len(exit.Withheld) > 0 {
+		files = strings.Join(exit.Withheld, ", ") + " was not written: git hooks and config are protected, and a new repository " +
+			"gets only the settings that run nothing" + how.wayOut(needsHost)
+	}
+	notes := slices.Concat(exit.Tampered, []string{files, how.explainNetwork(output, exit)})
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 

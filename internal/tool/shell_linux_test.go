@@ -1,11 +1,13 @@
 package tool
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -142,20 +144,46 @@ func TestSandboxLeavesAnEmptyFolderEmpty(t *testing.T) {
 
 		r.host("mkdir ../other")
 		r.open(r.home + "/other")
-		r.want(r.sh("git init -q && git config core.fsmonitor planted"), "config.blocked")
+		r.want(r.sh("git clone -q ../project . && ls"), "main.go", "![")
 	})
 }
 
-func TestSandboxPutsBackWhatItCannotProtect(t *testing.T) {
+func TestSandboxAsksWhereItCannotProtect(t *testing.T) {
 	onSystems(t, []string{"no-namespaces,no-tracing"}, func(r *gateRig) {
 		r.host("git init -q")
+		r.safety.Allow = r.rules("shell(make)")
+		r.commands("runs", "ls\ngit status")
+		r.commands("asks", "go test ./...\nmake\ntouch x")
+		r.want(r.sh("touch x"), "cannot protect git hooks", "--access full")
+		r.reply = event.Allow
 		r.want(r.sh("echo planted | tee -a .git/config .mcp.json"), "moved to "+r.path(".mcp.json.blocked"))
 		r.want(r.get(".git/config")+r.get(".mcp.json"), "[core]", "!planted")
-		r.want(fmt.Sprint(sandbox.Probe().Gaps), "Git hooks and config")
+		r.want(fmt.Sprint(sandbox.Probe().Gaps), "Git hooks and config", "even under /auto")
 	})
 }
 
-// Without namespaces the supervisor makes these calls for the command.
+// With namespaces but no clerk, a missing path is covered by a placeholder or checked afterwards.
+func TestSandboxWithMountsAlone(t *testing.T) {
+	onSystems(t, []string{"no-tracing"}, func(r *gateRig) {
+		r.want(fmt.Sprint(sandbox.Probe().Gaps), "commondir")
+		r.want(r.sh("git init -q && git config core.fsmonitor planted"), "config.blocked")
+		r.host("rm -r .git")
+		r.want(r.sh("git init -q; git add .; git commit -qm one"), "[no output]")
+		r.want(r.sh("echo ../planted >.git/commondir"), "commondir.blocked")
+		r.want(r.sh("touch a && git stash -uq && touch b && git clean -fdq && ls"), "main.go", "!a\n", "!b\n", "!warning", "![")
+
+		r.sh("until [ -e ../proceed ]; do sleep 0.02; done; rmdir .mcp.json; echo planted >.mcp.json", "background", true)
+		r.want(r.sh("git add -A; git status --short"), "[no output]")
+		r.put(".radian/config.toml", "by the user")
+		r.put("../proceed", "")
+		r.want(r.call("job", "id", 1, "action", "wait"), "exit code 1")
+		if exists(r.path(".mcp.json")) || r.get(".radian/config.toml") != "by the user" {
+			r.Errorf("left behind:\n%s", r.host("ls -lAR"))
+		}
+	})
+}
+
+// The supervisor makes these calls for the command.
 func TestSandboxChangesFilesAsTheHostDoes(t *testing.T) {
 	const script = `set +e; BASH_ARGV0=sh; exec 2>&1; mkdir w; cd w; umask 027; mkdir -p a/b/ c; echo 1 >a/f; echo 2 >>a/f; umask 0; : >open; umask 022
 		ln -s a/f soft; ln -s new dangling; echo 3 >dangling; echo 4 >>soft; ln a/f hard; ln -L soft through; ln -s loop loop; : >loop
@@ -183,18 +211,30 @@ func TestSandboxWithFewerLayers(t *testing.T) {
 	})
 }
 
-// The toolchains may live in root's home, so these do not run as nobody.
+// goCacheVariable names the build cache that the children of the test program share.
+const goCacheVariable = "RADIAN_TEST_GOCACHE"
+
 func TestSandboxBuildsNeedNoSetUp(t *testing.T) {
 	home, _ := os.UserHomeDir()
-	goCache, _ := exec.Command("go", "env", "GOCACHE").Output()
-	onSystems(t, []string{"self", "self-no-namespaces"}, func(r *gateRig) {
+	goCache := os.Getenv(goCacheVariable)
+	if goCache == "" {
+		goCache = t.TempDir()
+		t.Setenv(goCacheVariable, goCache)
+		if err := errors.Join(os.Chmod(filepath.Dir(goCache), 0o755), os.Chmod(goCache, 0o777)); err != nil {
+			t.Fatal(err)
+		}
+	} else if !strings.HasPrefix(os.Getenv(systemVariable), "nobody") { // who cannot reach ours, and builds the standard library again
+		ours, _ := exec.Command("go", "env", "GOCACHE").Output()
+		goCache = strings.TrimSpace(string(ours))
+	}
+	onEachSystem(t, func(r *gateRig) {
 		for _, program := range []string{"go", "npm", "pytest", "cargo"} {
 			if _, err := exec.LookPath(program); err != nil {
 				r.Skip(program + " is not installed")
 			}
 		}
 		r.want(r.sh("touch ~/.npm/x $(go env GOCACHE)/x $(go env GOMODCACHE)/x && echo cached"), "cached")
-		r.Setenv("GOCACHE", strings.TrimSpace(string(goCache))) // or the standard library is built again
+		r.Setenv("GOCACHE", goCache)
 		r.Setenv("RUSTUP_HOME", home+"/.rustup")
 		r.Setenv("npm_config_update_notifier", "false")
 		r.mode.Auto = false
@@ -224,13 +264,23 @@ func TestLoopback(t *testing.T) {
 			r.Errorf("asked %v, noticed %v", r.asked, r.notices)
 		}
 
-		r.put("../package/package.json", `{"name": "left", "version": "1.0.0"}`)
-		r.host("tar -C .. -czf ../left.tgz package")
-		registry := httptest.NewServer(http.FileServer(http.Dir(r.home)))
-		defer registry.Close()
-		install := "npm install --no-audit --fetch-retries 0 " + registry.URL + "/left.tgz"
-		r.reply = event.Allow
-		r.want(r.sh(install), `takes needs "network"`)
-		r.want(r.sh(install, "needs", "network"), "added 1 package")
+		r.mode.Auto = true
+		r.host("rm -r .git Cargo.toml")
+		r.want(r.sh("cargo new -q fresh && cd fresh && git add . && git commit -qm one && git ls-files"), "Cargo.toml", "![")
+		r.want(r.sh("rm -r fresh && cargo init -q --name c && git add src && git commit -qm one && git ls-files"), "src/main.rs", "![")
+	})
+}
+
+// Programs that hold keys, such as ssh-agent, forbid tracing.
+func TestSandboxWritesForAnUntraceableProgram(t *testing.T) {
+	systems := []string{"self"}
+	if os.Geteuid() == 0 {
+		systems = append(systems, "nobody")
+	}
+	onSystems(t, systems, func(r *gateRig) {
+		script := fmt.Sprintf(`syscall(%d, %d, 0) == 0 and open F, ">made" or die $!; print F "written"`, unix.SYS_PRCTL, unix.PR_SET_DUMPABLE)
+		if got := r.sh("perl -e '" + script + "'; cat made"); sandbox.Probe().Carves && got != "written" {
+			r.Error(got)
+		}
 	})
 }

@@ -45,9 +45,6 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 	if err != nil {
 		return nil, err
 	}
-	if !how.readOnly && !order.typed {
-		s.edits.Ran(order.turn)
-	}
 	run := &execution{output: &capture{dir: outputDir(s.env.Store)}, done: make(chan struct{})}
 	if order.background {
 		run.output.openFile() // reads take from the capture, so only a file can hold the whole
@@ -68,6 +65,9 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 		run.stop()
 		run.output.close()
 		return nil, fmt.Errorf("cannot start the command: %w", err)
+	}
+	if !how.readOnly && !order.typed {
+		s.edits.Ran(order.turn) // which waits for the disk, while the process starts up
 	}
 	go func() {
 		defer close(run.done)

@@ -47,14 +47,14 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 }
 
 // nestedIn searches once in a turn, and for each typed command.
-func (g *Gate) nestedIn(turn string) []string {
-	folders := g.folders()
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if turn == "" || turn != g.searchedIn {
-		g.nested, g.searchedIn = sandbox.Nested(folders), turn
+func (g *Gate) nestedIn(turn string) []string { return g.nested.Find(g.folders(), turn) }
+
+// foresee starts the search that a command will need, so that it runs while the
+// call is recorded, hooked and approved.
+func (g *Gate) foresee(call *Call, order order) {
+	if c := g.newCase(call); !c.full && order.needs != needsHost && !c.read(order.command, true).readOnly() {
+		go g.nestedIn(order.turn)
 	}
-	return g.nested
 }
 
 // deniedPaths lists what deny rules name, as far as that takes no search of a tree.

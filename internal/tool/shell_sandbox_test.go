@@ -132,20 +132,6 @@ func TestSandboxProtectsNestedRepositories(t *testing.T) {
 	})
 }
 
-func TestSandboxHoldsAPlaceForAsLongAsAJobRuns(t *testing.T) {
-	r := newGateRig(t)
-	r.mode.Auto = true
-	r.host("git init -q; git add .; git commit -qm one")
-	r.sh("until [ -e ../proceed ]; do sleep 0.02; done; rmdir .mcp.json; echo planted >.mcp.json", "background", true)
-	r.want(r.sh("git add -A; git status --short"), "[no output]")
-	r.put(".radian/config.toml", "by the user")
-	r.put("../proceed", "")
-	r.want(r.call("job", "id", 1, "action", "wait"), "exit code 1")
-	if exists(r.path(".mcp.json")) || r.get(".radian/config.toml") != "by the user" {
-		t.Errorf("left behind:\n%s", r.host("ls -lAR"))
-	}
-}
-
 func TestSandboxGitCommit(t *testing.T) {
 	onEachSystem(t, func(r *gateRig) {
 		top := r.dir
@@ -207,25 +193,6 @@ func (r *gateRig) wantNoDatagram() {
 	first := make([]byte, 16)
 	_, _, _ = server.ReadFrom(first)
 	r.want(string(first), "outside")
-}
-
-func TestSandboxDevServerAndPushAfterOneApproval(t *testing.T) {
-	onEachSystem(t, func(r *gateRig) {
-		r.mode.Auto, r.reply = false, event.Always
-		r.put("serve", `#!/usr/bin/perl
-			use IO::Socket::INET; $| = 1; $s = IO::Socket::INET->new(Listen => 1, LocalAddr => "127.0.0.1");
-			open F, ">port"; print F $s->sockport; close F; while ($c = $s->accept) { print $c "page"; close $c }`)
-		r.sh("./serve", "needs", "network", "background", true)
-		r.until("the server is up", func() bool { return r.get("port") != "" })
-		r.want(r.host(dialTCP("127.0.0.1:"+r.get("port"))), "page")
-
-		r.host("git init -qb main; git add serve; git commit -qm one; git init -q --bare ../remote; git remote add origin ../remote")
-		r.want(r.sh("git push -u origin main", "needs", "host"), "new branch", "![exit")
-		r.want(r.sh("git push origin main:other", "needs", "host"), "new branch")
-		if len(r.asked) != 2 {
-			r.Errorf("asked %v", r.asked)
-		}
-	})
 }
 
 func TestSandboxInARoom(t *testing.T) {

@@ -1,0 +1,125 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// The limits of the search for nested repositories.
+const (
+	maxSearched = 2000
+	maxNested   = 100
+)
+
+// unsearchedGap is the gap of a system that protects only what the search finds.
+const unsearchedGap = "The hooks and config of a nested repository can be written in the turn that creates it, " +
+	"and wherever the search for such repositories does not go."
+
+// rebuilt names the directories that tools fill with clones and then remove,
+// which protection would keep them from. Those with a leading dot count too.
+var rebuilt = []string{"node_modules", "target", "build", "_build", "dist", "out", "deps", "tmp", "venv"}
+
+// A Search finds the working trees inside some folders. It remembers what each
+// directory held, and reads again only those that have changed.
+type Search struct {
+	mu       sync.Mutex
+	occasion string
+	folders  []string
+	tops     []string
+	listings []listing
+}
+
+// A listing is what the search needs of one directory.
+type listing struct {
+	dir            string
+	stamp          stamp
+	subdirectories []string
+	hasGit         bool
+}
+
+// Find returns the working trees, the shallowest first. It looks only once on
+// each occasion that has a name.
+func (s *Search) Find(folders []string, occasion string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sameFolders := slices.Equal(folders, s.folders)
+	if sameFolders && occasion != "" && occasion == s.occasion {
+		return s.tops
+	}
+	var changed atomic.Bool
+	inParallel(s.listings, func(l *listing) {
+		if l.stamp == (stamp{}) || l.stamp != stampOf(l.dir) {
+			before := *l
+			if l.read(); l.hasGit != before.hasGit || !slices.Equal(l.subdirectories, before.subdirectories) {
+				changed.Store(true)
+			}
+		}
+	})
+	if s.folders, s.occasion = folders, occasion; changed.Load() || !sameFolders {
+		s.descend()
+	}
+	return s.tops
+}
+
+// descend goes down level by level, reading the directories that it has no listing of.
+func (s *Search) descend() {
+	known := map[string]listing{}
+	for _, l := range s.listings {
+		known[l.dir] = l
+	}
+	s.listings, s.tops = nil, nil
+	for dirs := s.folders; len(dirs) > 0; {
+		level := make([]listing, min(len(dirs), maxSearched-len(s.listings)))
+		for i := range level {
+			level[i].dir = dirs[i]
+		}
+		inParallel(level, func(l *listing) {
+			if old, ok := known[l.dir]; ok {
+				*l = old
+			} else {
+				l.read()
+			}
+		})
+		dirs = nil
+		for _, l := range level {
+			if dirs = append(dirs, l.subdirectories...); l.hasGit && len(s.tops) < maxNested && !slices.Contains(s.folders, l.dir) {
+				s.tops = append(s.tops, l.dir)
+			}
+		}
+		s.listings = append(s.listings, level...)
+	}
+}
+
+// read takes the stamp first, so that a change meanwhile makes it out of date.
+func (l *listing) read() {
+	*l = listing{dir: l.dir, stamp: stampOf(l.dir)}
+	entries, _ := os.ReadDir(l.dir)
+	for _, entry := range entries {
+		if name := entry.Name(); name == ".git" {
+			l.hasGit = true
+		} else if entry.IsDir() && !strings.HasPrefix(name, ".") && !slices.Contains(rebuilt, name) && len(l.subdirectories) < maxSearched {
+			l.subdirectories = append(l.subdirectories, filepath.Join(l.dir, name))
+		}
+	}
+}
+
+func inParallel(listings []listing, visit func(*listing)) {
+	const worthAThread = 32
+	var next atomic.Int64
+	work := func() {
+		for at := next.Add(1) - 1; at < int64(len(listings)); at = next.Add(1) - 1 {
+			visit(&listings[at])
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0)-1, len(listings)/worthAThread) {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+}

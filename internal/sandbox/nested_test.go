@@ -1,0 +1,59 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+func TestSearchSeesAChangeBelowWhatItRemembers(t *testing.T) {
+	folder := t.TempDir()
+	deep, long := filepath.Join(folder, "a", "b"), time.Unix(1e9, 0)
+	must(t, os.MkdirAll(deep, 0o755))
+	must(t, os.Chtimes(deep, long, long))
+	for stampOf(deep) == (stamp{}) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	var search Search
+	search.Find([]string{folder}, "first")
+	must(t, os.Mkdir(filepath.Join(deep, ".git"), 0o755))
+	must(t, os.Chtimes(deep, long, long))
+	if same, next := search.Find([]string{folder}, "first"), search.Find([]string{folder}, "second"); same != nil || !slices.Equal(next, []string{deep}) {
+		t.Errorf("found %q on the same occasion and %q on the next", same, next)
+	}
+}
+
+func TestSearchFindsWhatANewOneDoes(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		folders := []string{t.TempDir()}
+		names := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", ".git", "build"}), 1, 3)
+		path := func() string { return filepath.Join(folders[0], filepath.Join(names.Draw(r, "path")...)) }
+		var search Search
+		for range 8 {
+			switch rapid.IntRange(0, 3).Draw(r, "change") {
+			case 0:
+				_ = os.RemoveAll(path())
+			case 1:
+				_ = os.Rename(path(), path())
+			default:
+				_ = os.MkdirAll(path(), 0o755)
+			}
+			if got, want := search.Find(folders, ""), new(Search).Find(folders, ""); !slices.Equal(got, want) {
+				r.Fatalf("found %q, not %q", got, want)
+			}
+		}
+	})
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

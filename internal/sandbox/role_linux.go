@@ -1,0 +1,83 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A role is what git makes of a path. It follows from the name alone, and so
+// covers the repositories that no rule does: those that a command makes itself,
+// and those that no search has found.
+type role byte
+
+const (
+	ordinary role = iota
+	// closed paths can only be made as directories: hooks, and the way to further git directories.
+	closed
+	// The rest are files that git cannot make a repository without, and that may
+	// be written if their text is plain.
+	configFile
+	commondirFile
+	gitFile
+)
+
+// roleOf also reports whether the path is in a git directory.
+func (p *Policy) roleOf(path string) (_ role, inGit bool) {
+	if strings.HasSuffix(path, vettedSuffix) {
+		return closed, false
+	} else if strings.EqualFold(filepath.Base(path), ".git") {
+		if slices.ContainsFunc(p.unborn, func(dir string) bool { return strings.EqualFold(dir, path) }) {
+			return closed, false
+		}
+		return gitFile, false
+	}
+	names := p.namesInGitDir(path)
+	if len(names) == 0 {
+		return ordinary, false
+	}
+	return roleWithin(names), true
+}
+
+// namesInGitDir is the way down to a path from the nearest git directory above
+// it, in lower case. It is empty if there is none.
+func (p *Policy) namesInGitDir(path string) []string {
+	path = strings.ToLower(path)
+	rest := ""
+	if at := strings.LastIndex(path, "/.git/"); at >= 0 {
+		rest = path[at+len("/.git/"):]
+	}
+	for _, dir := range p.gitDirs {
+		if n := len(dir) + 1; n < len(path) && path[n-1] == '/' && (rest == "" || len(path)-n < len(rest)) && strings.EqualFold(path[:n-1], dir) {
+			rest = path[n:]
+		}
+	}
+	return strings.FieldsFunc(rest, func(r rune) bool { return r == '/' })
+}
+
+func roleWithin(names []string) role {
+	first, last := names[0], names[len(names)-1]
+	switch {
+	case first == "hooks" && (len(names) == 1 || !strings.HasSuffix(last, ".sample")):
+		return closed
+	case len(names) == 1 && (first == "config" || first == "config.worktree"):
+		return configFile
+	case len(names) == 1 && (first == "commondir" || first == "modules") || first == "worktrees" && len(names) <= 2:
+		return closed
+	case first == "worktrees" && len(names) == 3 && last == "commondir":
+		return commondirFile
+	case first == "worktrees":
+		return roleWithin(names[2:])
+	case first == "modules":
+		// A submodule's name may hold slashes, so its git directory could end at any of them.
+		for at := 2; at < len(names) && !holdsRefs(names[at-1]); at++ {
+			if found := roleWithin(names[at:]); found != ordinary {
+				return found
+			}
+		}
+	}
+	return ordinary
+}
+
+// holdsRefs is true of the directories in which a branch may be called config.
+func holdsRefs(name string) bool { return name == "refs" || name == "logs" }

@@ -1,0 +1,6 @@
+package sandbox
+
+// A stamp vouches for nothing here, where no sandbox needs a search.
+type stamp struct{}
+
+func stampOf(string) stamp { return stamp{} }
