@@ -177,31 +177,6 @@ func (s *Session) Tell(text string) {
 	})
 }
 
-// Retry sends the last request again after a turn that failed.
-func (s *Session) Retry() error {
-	return s.try(func() error {
-		entries := s.Conversation.Entries
-		last := len(entries) - 1
-		for last >= 0 && !entries[last].Request {
-			last--
-		}
-		if s.busy() || s.Outcome != event.Failed || last < s.Conversation.turnStart() {
-			return event.Errorf(event.CodeUsage, "nothing to retry")
-		}
-		text := ownWords(entries[last].Message)
-		r := s.opening(pending{Lane: steerLane, Message: model.Say(model.User, text), Shown: text})
-		// A message that got no answer at all is still the last word, and is not said twice.
-		if !slices.ContainsFunc(entries[last:], func(e entry) bool { return e.is(model.Assistant) }) {
-			r.Entry = nil
-		}
-		if err := s.commit(r); err != nil {
-			return err
-		}
-		s.launch(nil)
-		return nil
-	})
-}
-
 // Touched lists the directories that tools have read or written in.
 func (s *Session) Touched() []string {
 	return read(s, func() []string { return slices.Clone(s.state.Touched) })

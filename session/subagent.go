@@ -108,8 +108,11 @@ func (t *turn) runTask(ctx context.Context, task Task, id string) error {
 	s.do(func() { s.show(it) })
 	report, err := s.delegate(ctx, task, id, t.id)
 	s.do(func() {
-		ended := it
-		ended.Status, ended.Text = conclude(tool.Result{Text: "Finished."}, err, ctx.Err() != nil)
+		ended, result := it, tool.Result{}
+		if err == nil {
+			result.Text = "Finished."
+		}
+		ended.Status, ended.Text = conclude(result, err, ctx.Err() != nil)
 		ended.Text = s.clean(ended.Text)
 		s.keep(record{Items: []item{{Item: ended}}})
 		if report != "" {

@@ -147,5 +147,7 @@ func withRefs(text string, refs []string, resolve resolver) string {
 	return strings.Join(lines, "\n")
 }
 
+const newsOpening = "<news>\n"
+
 // asNews marks text that comes from the agent's surroundings, not from the user.
-func asNews(text string) string { return "<news>\n" + text + "\n</news>" }
+func asNews(text string) string { return newsOpening + text + "\n</news>" }
