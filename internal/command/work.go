@@ -4,9 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
@@ -75,8 +74,9 @@ func goal(_ context.Context, c *Call) (event.Result, error) {
 	case c.Args == "drop":
 		return sayUnless(c.Session.DropGoal(), "The goal is dropped.")
 	case word == "budget":
-		caps, ok := parseBudget(strings.Fields(rest))
-		if !ok {
+		words, unbalanced := split(rest)
+		caps, ok := parseBudget(words)
+		if !ok || unbalanced != nil {
 			return event.Result{}, c.Usage("a budget looks like: 10 turns 1h 50000 tokens")
 		}
 		err = c.Session.SetBudget(caps)
@@ -131,25 +131,6 @@ func parseBudget(words []string) (caps session.Budget, ok bool) {
 	return caps, true
 }
 
-func parseDuration(word string) (session.Seconds, bool) {
-	duration, err := time.ParseDuration(word)
-	if err != nil || duration <= 0 {
-		return 0, false
-	}
-	return session.Seconds(duration.Seconds()), true
-}
-
-func parseCount(word string) (int, bool) {
-	n, err := strconv.Atoi(word)
-	return n, err == nil && n > 0
-}
-
-// isQuantity reports whether text is a bare number or duration.
-func isQuantity(text string) bool {
-	_, err := time.ParseDuration(text)
-	return err == nil || (text != "" && strings.Trim(text, "0123456789.,") == "")
-}
-
 var loopFlags = []string{"--every", "--times", "--for"}
 
 func loop(_ context.Context, c *Call) (event.Result, error) {
@@ -179,12 +160,15 @@ func loop(_ context.Context, c *Call) (event.Result, error) {
 }
 
 func parseLoop(args string) (prompt string, every session.Seconds, caps session.Budget, problem string) {
-	for prompt = args; strings.HasPrefix(prompt, "--"); {
+	for prompt = args; opensWithFlag(prompt); {
 		var word string
 		word, prompt = cutWord(prompt)
 		flag, value, glued := strings.Cut(word, "=")
 		if !glued {
 			value, prompt = cutWord(prompt)
+		}
+		if words, _ := split(value); len(words) == 1 {
+			value = words[0]
 		}
 		var ok bool
 		switch flag {
@@ -211,4 +195,11 @@ func parseLoop(args string) (prompt string, every session.Seconds, caps session.
 		}
 	}
 	return prompt, every, caps, problem
+}
+
+// opensWithFlag takes -n for a flag too, but not the dash of a list.
+func opensWithFlag(text string) bool {
+	rest, dashed := strings.CutPrefix(text, "-")
+	next, _ := utf8.DecodeRuneInString(rest)
+	return dashed && (next == '-' || unicode.IsLetter(next))
 }
