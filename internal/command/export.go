@@ -51,7 +51,10 @@ func export(_ context.Context, c *Call) (event.Result, error) {
 	if err != nil {
 		return event.Result{}, err
 	}
-	if _, err := os.Stat(path); !force && !errors.Is(err, fs.ErrNotExist) {
+	switch info, err := os.Stat(path); {
+	case strings.HasSuffix(filepath.ToSlash(name), "/") || err == nil && !info.Mode().IsRegular():
+		return event.Result{}, event.Errorf(event.CodeConflict, "%s is not a regular file; name the file to write", path)
+	case !force && !errors.Is(err, fs.ErrNotExist):
 		return event.Result{}, event.Errorf(event.CodeConflict, "%s exists; pass --force to overwrite it", path)
 	}
 	text, err := render(c, format)
