@@ -130,7 +130,7 @@ func sessions(ctx context.Context, c *Call) (event.Result, error) {
 	words, asJSON := cutFlag(c.Words, "--json")
 	limit := pickerRows
 	switch {
-	case len(words) > 0 && words[0] == "delete":
+	case len(words) > 0 && words[0] == "delete" && (c.Workspace.Headless || !isQuery(words[1:])):
 		return deleteSession(ctx, c, words[1:])
 	case len(words) > 0 && words[0] == "list":
 		words, limit = words[1:], math.MaxInt
@@ -159,6 +159,14 @@ func sessions(ctx context.Context, c *Call) (event.Result, error) {
 		text += fmt.Sprintf("\nThese are the newest %d. Search with /sessions <query>, or see all with /sessions list.", limit)
 	}
 	return event.Result{Text: text, Data: &event.Data{Page: &page, Value: found}}, nil
+}
+
+// isQuery tells the rest of `/sessions delete old files` from a deletion. A
+// script gets no such guess, so that a mistyped id fails.
+func isQuery(words []string) bool {
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool {
+		return strings.HasPrefix(word, "s_") || strings.HasPrefix(word, "--")
+	})
 }
 
 func sessionRow(s workspace.Summary) event.Row {
