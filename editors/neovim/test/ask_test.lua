@@ -133,6 +133,22 @@ T["a question waits while the panel is closed, and goes when its turn is cancell
   nvim:see_no("1  Red")
 end
 
+T["Esc declines a confirmation, but no approval"] = function(world)
+  world:script(call("shell", { command = "touch made" }), { say = "Made it." })
+  local nvim = world:panel()
+  nvim:press("/access full<CR>")
+  nvim:see("q declines")
+  nvim:press("<Esc>")
+  nvim:see("nothing was changed")
+  nvim:press("go<CR>")
+  nvim:see("Approve")
+  nvim:press("<CR>")
+  nvim:see("q declines")
+  nvim:press("<Esc>y")
+  nvim:see("Made it.")
+  assert(world:read("made"), "Esc denied the command")
+end
+
 T["a key is typed hidden"] = function(world)
   local nvim = world:nvim({ file = "a.txt" })
   nvim:press(":Radian /login scripted<CR>")

@@ -204,6 +204,12 @@ local function new_buffer()
   on({ "q", "<C-c>" }, "Decline", function(question)
     settle(question, vim.NIL)
   end)
+  -- A command is cheap to send again. A habitual Esc must not deny the model's call or skip its question.
+  on("<Esc>", "Cancel a confirmation", function(question)
+    if question.ask.kind == "confirm" and not question.ask.item then
+      settle(question, vim.NIL)
+    end
+  end)
   vim.bo[new].filetype = "radian_question"
   return new
 end
