@@ -28,14 +28,9 @@ const writeFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
 // errMayBlock asks for a call to be made again, where it holds up no other.
 var errMayBlock = errors.New("may block")
 
-// shelters reports whether something under a path may not be written.
-func (p *Policy) shelters(path string) bool {
-	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Level != Writable && Within(rule.Path, path) })
-}
-
 // protects reports whether any writable tree shelters something.
 func (p *Policy) protects() bool {
-	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Level == Writable && p.shelters(rule.Path) })
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Level == Writable && p.Shelters(rule.Path) })
 }
 
 // creatable lists the missing paths that may not be written, but that the rules

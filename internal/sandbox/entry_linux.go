@@ -65,7 +65,7 @@ func (c *clerk) admits(e *entry) bool {
 	if lower := strings.ToLower(e.name); lower != e.name && p.Level(filepath.Join(parent, lower)) != Writable {
 		return false
 	}
-	if e.kept, e.pinned = p.shelters(rule.Path), p.shelters(e.path); e.kept {
+	if e.kept, e.pinned = p.Shelters(rule.Path), p.Shelters(e.path); e.kept {
 		e.role, e.inGit = p.roleOf(e.path)
 	}
 	return true

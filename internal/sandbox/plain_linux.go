@@ -45,7 +45,7 @@ func (p *Policy) plain(path, text string) bool {
 		dir := pointer(filepath.Dir(path), target)
 		found, _ := p.roleOf(filepath.Join(dir, "config"))
 		return text == "" || ok && target == strings.TrimSpace(target) && target == filepath.Clean(target) &&
-			found == configFile && (p.Level(dir) != Writable || p.shelters(p.Rule(dir).Path))
+			found == configFile && (p.Level(dir) != Writable || p.Shelters(p.Rule(dir).Path))
 	}
 	return false
 }

@@ -66,6 +66,11 @@ func (p *Policy) Rule(path string) Rule {
 	return Rule{}
 }
 
+// Shelters reports whether something under a path may not be written.
+func (p *Policy) Shelters(path string) bool {
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Level != Writable && Within(rule.Path, path) })
+}
+
 // set gives paths a level, in place of any that they had.
 func (p *Policy) set(level Level, paths ...string) {
 	for _, path := range paths {

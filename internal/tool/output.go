@@ -87,7 +87,32 @@ func (c *capture) take() string {
 		text = fmt.Sprintf("%s\n[%d bytes left out; %s]\n%s", strings.TrimSuffix(head, "\n"), left, c.whereabouts(), tail)
 	}
 	c.head, c.tail, c.unread = nil, nil, 0
-	return strings.ToValidUTF8(text, string(utf8.RuneError))
+	return strings.ToValidUTF8(omitBinary(text), string(utf8.RuneError))
+}
+
+// omitBinary gives the size of each stretch of lines that has both NUL bytes and
+// invalid UTF-8. Either alone is text: a list of names, or an older encoding.
+func omitBinary(text string) string {
+	const byChance = 16 // a line this short in binary data may well be valid
+	var kept strings.Builder
+	start, end, at := 0, 0, 0 // text[start:end] is the stretch so far
+	flush := func() {
+		if stretch := text[start:end]; strings.Contains(stretch, "\x00") && !utf8.ValidString(stretch) {
+			fmt.Fprintf(&kept, "[%d bytes of binary output]\n", len(stretch))
+			start = end
+		}
+		kept.WriteString(text[start:at])
+		start, end = at, at
+	}
+	for line := range strings.Lines(text) {
+		if at += len(line); strings.Contains(line, "\x00") || !utf8.ValidString(line) {
+			end = at
+		} else if start == end || len(line) > byChance {
+			flush()
+		}
+	}
+	flush()
+	return kept.String()
 }
 
 func (c *capture) whereabouts() string {

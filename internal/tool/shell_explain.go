@@ -3,8 +3,10 @@ package tool
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/radian-lsp/radian-lsp/internal/sandbox"
@@ -65,9 +67,14 @@ func (how confinement) explainFiles(dir, command, output string) string {
 		if !readOnly && !containsAny(lower, "permission denied", "operation not permitted", "eacces") {
 			continue
 		}
-		// The last path on a line is the subject; the first is often the program.
-		if paths := how.pathsIn(dir, line); len(paths) > 0 {
-			if why := how.obstacle(paths[len(paths)-1]); why != "" {
+		// The subject is the last path on a line, or a quoted name; the first path is often the program.
+		paths := how.pathsIn(dir, line)
+		paths = paths[max(0, len(paths)-1):]
+		for _, quoted := range quotedName().FindAllStringSubmatch(line, 2) {
+			paths = append(paths, sandbox.Resolve(script.Locate(dir, quoted[1])))
+		}
+		for _, path := range paths {
+			if why := how.obstacle(path); why != "" {
 				return why + how.wayOut(needsHost)
 			}
 		}
@@ -78,9 +85,14 @@ func (how confinement) explainFiles(dir, command, output string) string {
 	return ""
 }
 
+// quotedName matches a name in the folder as the usual tools quote it.
+var quotedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`['‘]([\w.-]+)['’]`) })
+
 // obstacle is empty for a path that the policy has no part in.
 func (how confinement) obstacle(path string) string {
 	switch rule := how.policy.Rule(path); {
+	case rule.Level == sandbox.Writable && how.policy.Shelters(path) && how.policy.Level(filepath.Dir(path)) == sandbox.Writable:
+		return path + " holds protected files, so it cannot be moved or removed"
 	case rule.Level == sandbox.Writable || how.readOnly && rule.Level == sandbox.Readable:
 		return ""
 	case rule.Level == sandbox.Hidden:

@@ -60,6 +60,9 @@ func TestSandboxProtectsWhatARepositoryLacks(t *testing.T) {
 		r.wantNoPlant("plant "+strings.Join(paths, " "), paths...)
 		r.want(r.sh("mkdir -p tools && touch tools/x && ls -A"), "tools", "!.radian", "![")
 
+		r.want(r.sh("touch HEAD"), r.path("HEAD")+" is protected")
+		r.want(r.sh("mv .git moved"), r.path(".git")+" holds protected files")
+
 		r.open(r.path("sub"))
 		r.wantNoPlant("git init -q; plant .git/config .git/hooks/pre-commit", ".git/config", ".git/hooks/pre-commit")
 	})

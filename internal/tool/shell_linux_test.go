@@ -56,8 +56,8 @@ func refuseCall(number uint32) {
 
 // onEachSystem runs a test with and without namespaces, and if we are root also
 // as an ordinary user.
-func onEachSystem(t *testing.T, test func(*gateRig)) {
-	systems := []string{"self", "self-no-namespaces"}
+func onEachSystem(t *testing.T, test func(*gateRig), more ...string) {
+	systems := append([]string{"self", "self-no-namespaces"}, more...)
 	if os.Geteuid() == 0 {
 		systems = append(systems, "nobody", "nobody-no-namespaces")
 	}
@@ -81,6 +81,9 @@ func onSystems(t *testing.T, systems []string, test func(*gateRig)) {
 
 func runAs(t *testing.T, test, system string) {
 	cmd := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.v", "-test.run=^"+test+"$")
+	if self, _ := os.Executable(); system == "old-version" { // only the number that the kernel gives
+		cmd = exec.CommandContext(t.Context(), "setarch", append([]string{"--uname-2.6", self}, cmd.Args[1:]...)...)
+	}
 	cmd.Dir, cmd.Env = "/", append(os.Environ(), systemVariable+"="+system, "GORACE=atexit_sleep_ms=0")
 	if strings.HasPrefix(system, "nobody") {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
@@ -196,7 +199,7 @@ func TestSandboxChangesFilesAsTheHostDoes(t *testing.T) {
 		if want, got := r.host(script), r.sh(script); got != want || !strings.HasSuffix(got, "5\n6\ndone\n") {
 			r.Errorf("in the sandbox:\n%s\noutside:\n%s", got, want)
 		}
-	})
+	}, "old-version")
 }
 
 // The last system is Docker with its default profile.

@@ -132,6 +132,15 @@ func TestShellS05HugeOutput(t *testing.T) {
 	r.want(r.sh("wc -l <"+saved), "100000")
 }
 
+// E05, where the binary file is what a command prints.
+func TestShellGivesTheSizeOfBinaryOutput(t *testing.T) {
+	r := newGateRig(t)
+	r.put("picture", "\x89PNG\r\n\x1a\n\x00\x00\xff\n")
+	r.put("names", "a\x00b\x00\na line that is plain text\ncaf\xe9\n")
+	r.want(r.sh("echo before; cat picture; echo after"), "before\n[12 bytes of binary output]\nafter\n")
+	r.want(r.sh("cat names"), "a\x00b\x00\na line that is plain text\ncaf\uFFFD\n")
+}
+
 // S06, for every place at which a write or a cut can fall.
 func TestShellS06OutputIsCutBetweenCharacters(t *testing.T) {
 	dir := t.TempDir()
