@@ -36,7 +36,11 @@ func pathOn(platform uri.Platform, text string) (string, error) {
 	if err != nil || parsed.Scheme() != "file" || !strings.HasPrefix(strings.ToLower(text), "file:") {
 		return "", event.Errorf(event.CodeUsage, "%q is not a file URI", text)
 	}
-	return uri.FsPathFor(parsed, platform, false), nil
+	path := uri.FsPathFor(parsed, platform, false)
+	if drive, rest, found := strings.Cut(path, ":"); found && len(drive) == 1 && platform == uri.PlatformWindows {
+		return strings.ToUpper(drive) + ":" + rest, nil // as the system itself spells it
+	}
+	return path, nil
 }
 
 // documentParams is all that the four sync notifications carry. The URI stays as

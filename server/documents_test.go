@@ -12,10 +12,10 @@ func TestPathOfURI(t *testing.T) {
 		platform  uri.Platform
 		uri, path string
 	}{
-		{uri.PlatformWindows, "file:///C:/src/a.go", `c:\src\a.go`},
-		{uri.PlatformWindows, "file:///c:/src/a.go", `c:\src\a.go`},
-		{uri.PlatformWindows, "file:///c%3A/src/a.go", `c:\src\a.go`},
-		{uri.PlatformWindows, "file:///C%3a/my%20src/%E4%B8%96.go", `c:\my src\世.go`},
+		{uri.PlatformWindows, "file:///C:/src/a.go", `C:\src\a.go`},
+		{uri.PlatformWindows, "file:///c:/src/a.go", `C:\src\a.go`},
+		{uri.PlatformWindows, "file:///c%3A/src/a.go", `C:\src\a.go`},
+		{uri.PlatformWindows, "file:///C%3a/my%20src/%E4%B8%96.go", `C:\my src\世.go`},
 		{uri.PlatformWindows, "file://server/share/a.go", `\\server\share\a.go`},
 		{uri.PlatformPOSIX, "file:///my%20src/%E4%B8%96%23+.go", "/my src/世#+.go"},
 		{uri.PlatformPOSIX, "file:///my src/世.go", "/my src/世.go"},

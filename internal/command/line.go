@@ -1,6 +1,7 @@
 package command
 
 import (
+	"runtime"
 	"strings"
 	"unicode"
 
@@ -71,12 +72,34 @@ func cutWord(text string) (word, rest string) {
 	return text, ""
 }
 
-func split(args string) ([]string, error) {
-	words, err := shellquote.Split(args)
+func split(args string) ([]string, error) { return splitOn(runtime.GOOS, args) }
+
+// splitOn splits as a shell does, but on Windows a backslash parts the folders
+// of a path, and so escapes nothing.
+func splitOn(system, args string) ([]string, error) {
+	backslash := `\`
+	if system == "windows" {
+		backslash = "\x00"
+	}
+	words, err := shellquote.Split(strings.ReplaceAll(args, `\`, backslash))
 	if err != nil {
-		return nil, event.Errorf(event.CodeUsage, "unbalanced quotes (%s); close the quote, or put a backslash before it", strings.ToLower(err.Error()))
+		return nil, event.Errorf(event.CodeUsage, "unbalanced quotes (%s); close the quote, or put it inside quotes of the other kind", strings.ToLower(err.Error()))
+	}
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, backslash, `\`)
 	}
 	return words, nil
+}
+
+// quote undoes split, on every system.
+func quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; word == "" || strings.ContainsAny(word, `'"\`) || strings.ContainsFunc(word, unicode.IsSpace) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }
 
 // Join returns the arguments that a command reads as these words.
@@ -84,5 +107,5 @@ func (c *Command) Join(words []string) string {
 	if c.Raw {
 		return strings.Join(words, " ")
 	}
-	return shellquote.Join(words...)
+	return quote(words...)
 }

@@ -13,10 +13,17 @@ func TestWordsSurviveJoiningAndSplitting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOf(word).Draw(t, "words")
 		line := Parse("/trust " + Find("trust").Join(words))
-		if got, err := split(line.Text); err != nil || !slices.Equal(got, words) {
+		if got, err := splitOn(rapid.SampledFrom([]string{"linux", "windows"}).Draw(t, "system"), line.Text); err != nil || !slices.Equal(got, words) {
 			t.Fatalf("%q came back as %q, %v", words, got, err)
 		}
 	})
+}
+
+func TestAWindowsPathKeepsItsBackslashes(t *testing.T) {
+	got, err := splitOn("windows", `md C:\notes\new.md "\\host\my docs\"`)
+	if want := []string{"md", `C:\notes\new.md`, `\\host\my docs\`}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
 }
 
 func FuzzLine(f *testing.F) {

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/memory"
 )
@@ -76,7 +74,7 @@ func memoryActions(r memory.Record) []event.Action {
 	at := fmt.Sprintf("--revision %d %s", r.Revision, r.ID)
 	actions := []event.Action{
 		{Label: "Show", Line: "/memory show " + r.ID},
-		{Label: "Edit", Line: "/memory edit " + at + " -- " + shellquote.Join(r.Content), Edit: true},
+		{Label: "Edit", Line: "/memory edit " + at + " -- " + quote(r.Content), Edit: true},
 	}
 	if !r.Verified {
 		actions = append(actions, event.Action{Label: "Confirm", Line: "/memory confirm " + at})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
@@ -34,6 +35,14 @@ func (m *memoryCall) text(place int) (string, error) {
 	return m.stdin(memory.MaxContent, "type the text")
 }
 
+// unquoted shows a typed sentence as it was stored, if splitting took quotes or backslashes out of it.
+func (m *memoryCall) unquoted(text string) string {
+	if m.Client.Stdin != nil || slices.Contains(m.Words, text) || strings.Contains(strings.Join(strings.Fields(m.Args), " "), text) {
+		return ""
+	}
+	return "\nIt reads: " + oneLine(text) + "\nPut the whole text in single quotes to keep its own quotes and backslashes."
+}
+
 func addMemory(_ context.Context, m *memoryCall) (event.Result, error) {
 	text, err := m.text(0)
 	if err != nil {
@@ -43,7 +52,7 @@ func addMemory(_ context.Context, m *memoryCall) (event.Result, error) {
 		Scope: m.scope(), Agent: m.flags["--agent"], Kind: m.flags["--kind"], Key: m.flags["--key"],
 		Content: text, Session: m.Request.Session,
 	})
-	return report(r, err, "Added %s to %s memory.", r.ID, r.Scope)
+	return report(r, err, "Added %s to %s memory.%s", r.ID, r.Scope, m.unquoted(text))
 }
 
 func editMemory(ctx context.Context, m *memoryCall) (event.Result, error) {
@@ -51,7 +60,9 @@ func editMemory(ctx context.Context, m *memoryCall) (event.Result, error) {
 	if err != nil {
 		return event.Result{}, err
 	}
-	return reviseMemory("Edited", func(v *memory.View, t memory.Target) (memory.Record, error) { return v.Edit(t, text) })(ctx, m)
+	result, err := reviseMemory("Edited", func(v *memory.View, t memory.Target) (memory.Record, error) { return v.Edit(t, text) })(ctx, m)
+	result.Text += m.unquoted(text)
+	return result, err
 }
 
 func reviseMemory(done string, revise func(*memory.View, memory.Target) (memory.Record, error)) func(context.Context, *memoryCall) (event.Result, error) {

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"maps"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"go.lsp.dev/uri"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/files"
@@ -101,10 +101,7 @@ func (b *bareEditor) handle(method string, data jsontext.Value) (result any, tak
 	return nil, method == "window/workDoneProgress/create" || method == "client/registerCapability"
 }
 
-func localPath(uri string) string {
-	parsed, _ := url.Parse(uri)
-	return parsed.Path
-}
+func localPath(name string) string { return uri.URI(name).FsPath() }
 
 func (b *bareEditor) open(uri string) {
 	if parts := strings.Split(filepath.Base(uri), "."); len(parts) == 3 {

@@ -104,7 +104,7 @@ func newWorld(t T, root, config string) *World {
 	w := &World{T: t, Root: root, Home: filepath.Join(root, "home"), Project: filepath.Join(root, "project"), Model: scripted.Start()}
 	t.Cleanup(w.Model.Close)
 	w.Env = []string{
-		"HOME=" + w.Home, "RADIAN_HOME=" + w.State(), "SCRIPTED_KEY=" + Key,
+		"HOME=" + w.Home, "USERPROFILE=" + w.Home, "RADIAN_HOME=" + w.State(), "SCRIPTED_KEY=" + Key,
 		"PATH=" + filepath.Dir(Binary(t, "radian-lsp")) + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 	}

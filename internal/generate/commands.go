@@ -15,7 +15,7 @@ const referenceOpening = `<!-- Generated from internal/command by go run ./inter
 
 | A line that starts with | Is |
 |---|---|
-| '/' | A command. It never reaches the model or the journal. Arguments split by shell quoting, except where a table says "raw". |
+| '/' | A command. It never reaches the model or the journal. Arguments split by shell quoting, except where a table says "raw". On Windows a backslash escapes nothing. |
 | '//' | A message, with one '/' dropped. |
 | '!' | A shell command whose output the model sees. |
 | '!!' | A shell command whose output it does not. |
