@@ -21,7 +21,12 @@ func (s *Session) Mode() tool.Mode {
 
 // SetAuto switches /auto. Like the access tier it is in no record, so that
 // neither a resume nor a fork inherits it.
-func (s *Session) SetAuto(on bool) { s.do(func() { s.mode.Auto, s.dirty = on, true }) }
+func (s *Session) SetAuto(on bool) {
+	s.do(func() {
+		s.mode.Auto, s.dirty = on, true
+		s.waive()
+	})
+}
 
 // SetAccess switches the tier, from the next tool call.
 func (s *Session) SetAccess(tier settings.Access) {

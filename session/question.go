@@ -16,6 +16,8 @@ import (
 type question struct {
 	ask    event.Ask
 	answer chan *event.Answer
+	// waived is set before answer is sent to.
+	waived bool
 }
 
 // Ask waits for a person. The answer is nil if they decline or the question
@@ -39,10 +41,14 @@ func (s *Session) Ask(ctx context.Context, ask event.Ask) (*event.Answer, error)
 		s.questions, s.dirty = append(s.questions, q), true
 		s.publish()
 		s.emit(event.Event{Ask: &q.ask})
+		s.waive() // /auto may have come since the call was judged
 	})
 	defer s.Answer(q.ask.ID, nil)
 	select {
 	case answer := <-q.answer:
+		if q.waived {
+			return nil, event.ErrWaived
+		}
 		return answer, nil
 	case <-timeout.Chan():
 		s.Notice(fmt.Sprintf("No answer came in %s, which counts as no: %s", patience, Headline(ask.Prompt)))
@@ -59,12 +65,27 @@ func (s *Session) Answer(id string, answer *event.Answer) (open bool) {
 	s.do(func() {
 		i := slices.IndexFunc(s.questions, func(q *question) bool { return q.ask.ID == id })
 		if open = i >= 0; open {
-			s.questions[i].answer <- offered(s.questions[i].ask, answer)
-			s.questions, s.dirty = slices.Delete(s.questions, i, i+1), true
-			s.emit(event.Event{Withdrawn: id})
+			s.settleQuestion(i, answer)
 		}
 	})
 	return open
+}
+
+func (s *Session) settleQuestion(i int, answer *event.Answer) {
+	q := s.questions[i]
+	q.answer <- offered(q.ask, answer)
+	s.questions, s.dirty = slices.Delete(s.questions, i, i+1), true
+	s.emit(event.Event{Withdrawn: q.ask.ID})
+}
+
+// waive withdraws the open questions that /auto answers, if it is on.
+func (s *Session) waive() {
+	for i, q := range slices.Backward(s.questions) {
+		if s.mode.Auto && q.ask.Waivable {
+			q.waived = true
+			s.settleQuestion(i, nil)
+		}
+	}
 }
 
 // offered keeps the options that the question has, in its order. Of several

@@ -42,6 +42,8 @@ type Ask struct {
 	Command string `json:"command,omitzero"`
 	// Diff is the change to approve, as a unified diff.
 	Diff string `json:"diff,omitzero"`
+	// Waivable marks an approval that would not be asked under /auto.
+	Waivable bool `json:"-"`
 }
 
 // An Option is one answer on offer.
@@ -66,6 +68,10 @@ func (a *Answer) Chose(id string) bool {
 func YesOrNo(prompt string) Ask {
 	return Ask{Kind: Confirm, Prompt: prompt, Options: []Option{{ID: No, Label: "No"}, {ID: Yes, Label: "Yes"}}}
 }
+
+// ErrWaived is what a waivable question gives once /auto is on. It approves
+// nothing: the call is to be judged again.
+var ErrWaived = &Error{Code: CodeFailed, Message: "the question was withdrawn by /auto"}
 
 // ErrNobody is what asking gives where no person can answer.
 var ErrNobody = &Error{Code: CodeUnattended, Message: "nobody is here to ask"}

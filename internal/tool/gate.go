@@ -117,12 +117,16 @@ func (g *Gate) admit(ctx context.Context, call *Call, action *Action) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		q, err = g.newCase(call).judge(action)
+		c = g.newCase(call)
+		q, err = c.judge(action)
 	}
-	if q != nil {
-		if err = c.put(ctx, q, action); err == nil {
-			// While the question was open, the user may have tightened something.
-			c = g.newCase(call)
+	for q != nil {
+		err = c.put(ctx, q, action)
+		// While the question was open, the user may have tightened something.
+		c, q = g.newCase(call), nil
+		if errors.Is(err, event.ErrWaived) {
+			q, err = c.judge(action)
+		} else if err == nil {
 			_, err = c.judge(action)
 		}
 	}
@@ -209,12 +213,23 @@ func (c callCase) judgeExternal(effect Effect) (*question, error) {
 	})
 }
 
+// waivable reports whether /auto is off, and would let the call run.
+func (c callCase) waivable(action *Action) bool {
+	if c.mode.Auto {
+		return false
+	}
+	c.mode.Auto = true
+	q, err := c.judge(action)
+	return q == nil && err == nil
+}
+
 // put asks a question. It returns nil if the answer lets the call run.
 func (c callCase) put(ctx context.Context, q *question, action *Action) error {
 	mask := c.env.Mask()
 	ask := event.Ask{
 		Kind: event.Approval, Prompt: mask.Hide(q.prompt), Item: c.call.Item, Command: mask.Hide(action.Effect.Command), Diff: action.Diff,
-		Options: []event.Option{{ID: event.Deny, Label: "Deny"}, {ID: event.Allow, Label: "Allow once"}},
+		Options:  []event.Option{{ID: event.Deny, Label: "Deny"}, {ID: event.Allow, Label: "Allow once"}},
+		Waivable: c.waivable(action),
 	}
 	if q.remember != nil {
 		ask.Options = append(ask.Options, event.Option{ID: event.Always, Label: mask.Hide(q.always)})
