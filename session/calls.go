@@ -24,7 +24,9 @@ const mostAtOnce = 8
 // records their results in the order of the calls.
 func (t *turn) runCalls(ctx context.Context, calls []request) {
 	parallel := func(c request) bool { named, _ := t.gear.tool(c.Name); return named.Parallel }
-	room := t.room
+	// Each result has a share of the room kept for it, and may also take what is spare.
+	share := min(leastResult, t.room/max(len(calls), 1))
+	spare := t.room - share*len(calls)
 	for len(calls) > 0 && ctx.Err() == nil {
 		n := 1
 		for n < min(len(calls), mostAtOnce) && parallel(calls[0]) && parallel(calls[n]) {
@@ -38,7 +40,7 @@ func (t *turn) runCalls(ctx context.Context, calls []request) {
 		}
 		for _, result := range results {
 			r := <-result
-			room -= fit(r.Entry.Message, room)
+			spare += share - fit(r.Entry.Message, share+max(spare, 0))
 			t.s.post(func() {
 				r.Touched = t.s.untouched(r.Touched)
 				t.s.keep(r)
@@ -48,15 +50,16 @@ func (t *turn) runCalls(ctx context.Context, calls []request) {
 	}
 }
 
-// leastResult is the weight that a result may have however full its step is.
+// leastResult is the weight that is kept for a result, unless its step has too many.
 const leastResult = 200
 
 // fit shortens a result to the room that its step has left, and returns its
 // weight. No compaction could help a step that fills the window by itself.
 func fit(result *model.Message, room int) int {
+	const cut = "\n[Cut: one step's results must fit the context window. Ask for less at a time.]"
 	text := &result.Parts[0].Text
-	if room, weight := max(room, leastResult), weigh(*text); weight > room {
-		*text = head(*text, len(*text)*room/weight) + "\n[Cut: one step's results must fit the context window. Ask for less at a time.]"
+	if weight := weigh(*text); weight > max(room, weigh(cut)) {
+		*text = head(*text, len(*text)*max(room-weigh(cut), 0)/weight) + cut
 	}
 	return weigh(*text)
 }
