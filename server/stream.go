@@ -118,16 +118,23 @@ func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, erro
 	return 0, s.send(message)
 }
 
-// send writes messages with one system call.
+// send writes messages with one system call, or a backlog with one for each MiB.
 func (s *stream) send(messages ...jsonrpc2.Message) error {
-	if len(messages) == 0 {
-		return nil
-	}
 	var frames, body []byte
-	for _, message := range messages {
+	for i, message := range messages {
 		body = jsonrpc2.AppendMessage(body[:0], message)
 		frames = append(fmt.Appendf(frames, "Content-Length: %d\r\n\r\n", len(body)), body...)
+		if len(frames) >= 1<<20 || i == len(messages)-1 {
+			if err := s.write(frames); err != nil {
+				return err
+			}
+			frames = frames[:0]
+		}
 	}
+	return nil
+}
+
+func (s *stream) write(frames []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_, err := s.out.Write(frames)
