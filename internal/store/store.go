@@ -25,6 +25,16 @@ const MaxText = 4 << 20
 
 // ReadText reads such a file as UTF-8, honouring a byte order mark.
 func ReadText(path string) ([]byte, error) {
+	data, err := ReadBytes(path)
+	if err != nil {
+		return nil, err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return data, err
+}
+
+// ReadBytes reads such a file as it is, to write it back.
+func ReadBytes(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -34,12 +44,7 @@ func ReadText(path string) ([]byte, error) {
 	case info.Size() > MaxText:
 		return nil, event.Errorf(event.CodeTooLarge, "%s is larger than the limit of %d MiB", path, MaxText>>20)
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return data, err
+	return os.ReadFile(path)
 }
 
 // Write replaces a private file in one step, making its directory if need be.

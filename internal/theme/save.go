@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ func Save(path, name string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	text, err := os.ReadFile(path)
+	text, err := store.ReadBytes(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
