@@ -153,7 +153,7 @@ func (r *Room) Post(from *Member, d Draft) (int, error) {
 		return seq, nil
 	}
 	if from.Origin != hostOrigin && !from.limiter.Allow() {
-		return 0, event.Errorf(event.CodeBusy, "too many messages at once; wait a moment and send it again")
+		return 0, event.Errorf(event.CodeBusy, "a member may send %d messages at once, and then %d a second; wait a moment and send it again", burst, perSecond)
 	}
 	m := Message{Author: from.Name, Kind: from.Kind, Draft: d, Via: from.via()}
 	var cut bool
