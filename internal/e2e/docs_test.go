@@ -1,14 +1,11 @@
 package e2e
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/radian-lsp/radian-lsp/internal/scripted"
 )
 
 func readPage(t *testing.T, name string) string {
@@ -18,22 +15,22 @@ func readPage(t *testing.T, name string) string {
 }
 
 // examples returns a page's code blocks of one language.
-func examples(t *testing.T, page, language string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```").FindAllStringSubmatch(readPage(t, page), -1) {
-		if match[1] == language {
-			blocks = append(blocks, match[2])
-		}
-	}
+func examples(t *testing.T, page, language string) []string {
+	blocks := Examples(readPage(t, page))[language]
 	if len(blocks) == 0 {
 		t.Fatalf("%s has no %s example", page, language)
 	}
 	return blocks
 }
 
+func manual() []string {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	return append(pages, "../../README.md")
+}
+
 func TestDocsLinkOnlyToWhatExists(t *testing.T) {
 	t.Parallel()
-	pages, _ := filepath.Glob("../../docs/*.md")
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range manual() {
 		text, _ := os.ReadFile(page)
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(string(text), -1) {
 			path := page
@@ -49,68 +46,67 @@ func TestDocsLinkOnlyToWhatExists(t *testing.T) {
 	}
 }
 
-// The set-ups of editors are run by those editors' tests.
-func TestDocsExamplesWork(t *testing.T) {
+// claims has an entry for each code block of a page and language, in order: the
+// test that reads it from the page and runs it, or why none can.
+var claims = map[string][]string{
+	"README sh":             {"TestTheREADMEExampleAnswers"},
+	"acp json":              {"TestTheACPExampleStartsAnAgent"},
+	"any-editor toml":       {"TestHelixWithNoPlugin", "TestHelixWithNoPlugin"},
+	"any-editor lua":        {"TestNeovimWithNoPlugin"},
+	"any-editor elisp":      {"TestEmacsWithNoPlugin"},
+	"any-editor text":       {"TestTheHelixCommandExampleAddsARecord"},
+	"architecture ":         {"it is a picture", "TestTheExampleScenarioPasses"},
+	"architecture go":       {"TestTheExampleCommandCompiles"},
+	"cli sh":                {"TestTheCommandLineExamplesAnswer"},
+	"hooks toml":            {"TestTheHookExamplesRun"},
+	"hooks json":            {"TestTheHookExamplesRun"},
+	"instructions toml":     {"TestTheInstructionExamplesReachTheModel"},
+	"instructions markdown": {"TestTheInstructionExamplesReachTheModel", "TestTheInstructionExamplesReachTheModel", "TestTheInstructionExamplesReachTheModel"},
+	"mcp toml":              {"TestTheMCPExamplesConnect"},
+	"mcp json":              {"TestTheMCPExamplesConnect"},
+	"memory ":               {"TestTheMemoryExamplesStoreRecords"},
+	"memory markdown":       {"TestTheMemoryExamplesStoreRecords"},
+	"models sh":             {"TestEachExampleSetsUpAModel", "it runs this suite, and a model that has to be downloaded"},
+	"models toml":           {"TestTheProviderExamplesConnect"},
+	"neovim lua":            {"TestTheNeovimExamplesLoadThePlugin", "TestTheNeovimExamplesLoadThePlugin", "TestTheNeovimExamplesLoadThePlugin"},
+	"rooms console":         {"TestTheExamplesHostJoinAndCap"},
+	"rooms sh":              {"TestTheExamplesHostJoinAndCap", "TestTheLarkExampleBindsAChat"},
+	"safety toml":           {"TestTheSafetyExampleAllowsAndDenies"},
+	"sessions markdown":     {"TestTheInstructionExamplesReachTheModel"},
+	"settings toml":         {"TestTheProviderExamplesConnect"},
+	"themes toml":           {"TestTheThemeExamplesLoad"},
+	"themes json":           {"TestTheThemeExamplesLoad"},
+	"vscode sh":             {"it needs the desktop editor; the extension's own tests install its package into code-server"},
+}
+
+func TestEachExampleInTheDocsIsClaimed(t *testing.T) {
 	t.Parallel()
-	start := func(t *testing.T) *World {
-		w := NewWorld(t)
-		w.Model.Add(scripted.Reply{Say: "An answer.", Repeat: true}, scripted.Reply{When: "tests pass", Calls: []scripted.Call{{Name: "goal", Args: Object{"status": "done"}}}})
-		return w
+	var tests strings.Builder
+	for _, dir := range []string{".", "../../cmd/radian-room"} {
+		files, _ := filepath.Glob(dir + "/*_test.go")
+		for _, file := range files {
+			text, _ := os.ReadFile(file)
+			tests.Write(text)
+		}
 	}
-	t.Run("settings", func(t *testing.T) {
-		for _, page := range []string{"settings", "models", "safety", "instructions", "hooks", "mcp"} {
-			for _, example := range examples(t, "docs/"+page+".md", "toml") {
-				w := NewWorld(t)
-				must(t, os.WriteFile(w.State("config.toml"), []byte(example), 0o600))
-				w.Run("-p", "/access") // which reads the settings, and starts nothing
+	found := map[string]int{}
+	for _, page := range manual() {
+		text, _ := os.ReadFile(page)
+		for language, blocks := range Examples(string(text)) {
+			found[strings.TrimSuffix(filepath.Base(page), ".md")+" "+language] = len(blocks)
+		}
+	}
+	for kind, claimed := range claims {
+		found[kind] -= len(claimed)
+		for _, claim := range claimed {
+			if strings.HasPrefix(claim, "Test") && !strings.Contains(tests.String(), "\nfunc "+claim+"(") {
+				t.Errorf("%q is claimed by %s, which does not exist", kind, claim)
 			}
 		}
-	})
-	t.Run("command line", func(t *testing.T) {
-		w := start(t)
-		script := "set -e; git init -q; echo one > a; git add a; echo two > a\n" + examples(t, "docs/cli.md", "sh")[0]
-		if out := runProgram(t, w.Project, w.Env, "sh", "-c", script); strings.Count(out, "An answer.") != 4 {
-			t.Errorf("they printed\n%s", out)
+	}
+	for kind, unclaimed := range found {
+		if unclaimed != 0 {
+			t.Errorf("%q has %+d blocks against its claims; run each in a test, and name that in claims", kind, unclaimed)
 		}
-	})
-	t.Run("README", func(t *testing.T) {
-		w := start(t)
-		must(t, os.Remove(w.State("config.toml")))
-		line, _, _ := strings.Cut(examples(t, "README.md", "sh")[0], "\n")
-		line = strings.NewReplacer("…", Key, "go run ./cmd/radian-lsp", "radian-lsp").Replace(line)
-		w.Env = append(w.Env, "ANTHROPIC_BASE_URL="+strings.TrimSuffix(w.Model.URL, "/v1"))
-		if out := runProgram(t, w.Project, w.Env, "sh", "-c", line); !strings.Contains(out, "An answer.") {
-			t.Errorf("it printed\n%s", out)
-		}
-	})
-	t.Run("memory", func(t *testing.T) {
-		w, out := start(t), ""
-		for line := range strings.Lines(examples(t, "docs/memory.md", "")[0]) {
-			if args, onCommandLine := strings.CutPrefix(line, "radian-lsp "); onCommandLine {
-				out = w.Run(strings.Fields(args)...)
-			} else {
-				w.Run("-p", line)
-			}
-		}
-		if !strings.Contains(out, "office vpn profile") {
-			t.Errorf("the search printed\n%s", out)
-		}
-	})
-	t.Run("files", func(t *testing.T) {
-		w := start(t)
-		w.Write(".radian/agents/finder.md", examples(t, "docs/sessions.md", "markdown")[0])
-		w.Write("docs/style.md", "Use tabs.")
-		for i, example := range examples(t, "docs/instructions.md", "markdown") {
-			w.Write([]string{"AGENTS.md", ".radian/skills/one/SKILL.md", ".radian/agents/two.md"}[i], example)
-		}
-		for _, format := range []string{"toml", "json"} {
-			must(t, errors.Join(os.MkdirAll(w.State("themes"), 0o700), os.WriteFile(w.State("themes", format+"."+format), []byte(examples(t, "docs/themes.md", format)[0]), 0o600)))
-			if name := w.Start(EditorOptions{}).Must("/theme " + format).Data.Theme.Name; name != format {
-				t.Errorf("the theme is %q", name)
-			}
-		}
-		if out := runProgram(t, w.Project, w.Env, Binary(t, "radian-lsp"), "-p", "hello"); strings.Contains(out, "is not loaded:") || !strings.Contains(w.Model.Requests()[0], "finder: Finds") {
-			t.Errorf("it printed\n%s", out)
-		}
-	})
+	}
 }

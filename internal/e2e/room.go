@@ -44,7 +44,11 @@ func (o *output) String() string {
 
 // StartRoom starts radian-room in the project. It is stopped when the test ends.
 func (w *World) StartRoom(args ...string) *RoomProcess {
-	p := &RoomProcess{Cmd: exec.Command(Binary(w.T, "radian-room"), args...), t: w.T}
+	program := w.RoomProgram
+	if program == "" {
+		program = Binary(w.T, "radian-room")
+	}
+	p := &RoomProcess{Cmd: exec.Command(program, args...), t: w.T}
 	p.Dir, p.Env, p.Stdout, p.Stderr = w.Project, w.Env, &p.Out, &p.Errors
 	must(w.T, p.Start())
 	p.wait = sync.OnceValue(p.Wait)

@@ -88,8 +88,8 @@ type World struct {
 	Model               *scripted.Server
 	// Env is the whole environment of each process.
 	Env []string
-	// Program, if set, is started in place of the usual build.
-	Program string
+	// Program and RoomProgram, if set, are started in place of the usual builds.
+	Program, RoomProgram string
 }
 
 // Key is the scripted provider's key, which must never be seen anywhere else.
