@@ -27,21 +27,29 @@ import (
 // its end, so it includes the journal, the gate, the policy and the search for
 // nested repositories, and Landlock and seccomp, which bubblewrap goes without.
 func BenchmarkSandboxStart(b *testing.B) {
-	const command, sessions, turns = "eval test -w .", 10, 10
+	const command, sessions, turns = "eval test -w .", 22, 6
 	w := goProject(b)
 	wrapped := append(bubblewrap(sandbox.Site{Folders: []string{w.Project}, Home: w.Home, State: w.State(), Temp: b.TempDir()}.Policy()), "bash", "-c", command)
 	call := scripted.Reply{Calls: []scripted.Call{{Name: "shell", Raw: fmt.Sprintf(`{"command":%q}`, command)}}}
 	times := map[string][]time.Duration{}
-	for range sessions {
+	for session := range sessions {
 		took := make(chan time.Duration, 2)
 		e := w.Start(e2e.EditorOptions{Handle: timeCalls(b, took)})
 		e.Must("/auto on")
+		opening := "process-first"
+		if session%2 == 1 { // as most begin: with a look around, and a model that takes a moment
+			opening = "after-a-look"
+			w.Model.Add(scripted.Reply{Calls: []scripted.Call{{Name: "shell", Raw: `{"command":"ls"}`}}}, scripted.Reply{Say: "Seen."})
+			e.Turn("look")
+			<-took
+			time.Sleep(200 * time.Millisecond)
+		}
 		for turn := range turns {
 			w.Model.Add(call, call, scripted.Reply{Say: "Done."})
 			e.Turn("run")
 			first := "turn-first"
 			if turn == 0 {
-				first = "process-first"
+				first = opening
 			}
 			times[first], times["later"] = append(times[first], <-took), append(times["later"], <-took)
 			times["bwrap"] = append(times["bwrap"], median(1, func() { runIn(b, w, wrapped...) }))

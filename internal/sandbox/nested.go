@@ -66,6 +66,16 @@ func (s *Search) Find(folders []string, occasion string) []string {
 	return s.tops
 }
 
+// Warm makes the first Find as quick as the later ones.
+func (s *Search) Warm(folders []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.folders == nil {
+		s.folders = folders
+		s.descend()
+	}
+}
+
 // descend goes down level by level, reading the directories that it has no listing of.
 func (s *Search) descend() {
 	known := map[string]listing{}

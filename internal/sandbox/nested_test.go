@@ -21,6 +21,7 @@ func TestSearchSeesAChangeBelowWhatItRemembers(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	var search Search
+	search.Warm([]string{folder})
 	search.Find([]string{folder}, "first")
 	must(t, os.Mkdir(filepath.Join(deep, ".git"), 0o755))
 	must(t, os.Chtimes(deep, long, long))

@@ -73,6 +73,9 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 		defer close(run.done)
 		defer run.stop()
 		exit, err := process.Wait()
+		if how.readOnly && how.policy != nil && !order.typed {
+			defer s.gate.searchAhead()
+		}
 		masked.Close()
 		run.output.close()
 		run.rest, run.ending = run.output.take(), ending(ctx, order, exit, err)
