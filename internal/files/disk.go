@@ -49,7 +49,7 @@ func readDisk(path string) (File, error) {
 	text := format.decode(data)
 	switch {
 	case size > MaxFile:
-		return File{}, &NotText{Path: path, Size: size, Binary: isBinary(text)}
+		return File{}, &NotText{Path: path, Size: size, Binary: isBinary(text), Data: data}
 	case isBinary(text), format.encoding != nil && !bytes.Equal(format.encode(string(text)), data):
 		return File{}, &NotText{Path: path, Size: size, Binary: true, Data: data}
 	}

@@ -21,7 +21,7 @@ type NotText struct {
 	Size int64
 	// Binary is false if the file is text, but larger than MaxFile.
 	Binary bool
-	// Data is the content of a binary file of up to MaxFile bytes.
+	// Data is the content of the file, or of one over MaxFile only the start.
 	Data []byte
 }
 

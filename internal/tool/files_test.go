@@ -160,6 +160,8 @@ func TestReadBinary(t *testing.T) {
 	d.is(d.call("read", "path", "broken.png"), "broken.png is a binary file of 20 bytes.")
 	d.put("half.png", picture.String()[:40])
 	d.says(d.call("read", "path", "half.png"), "a png image of 3×2, which cannot be shown")
+	d.put("huge.png", picture.String()+strings.Repeat("\x00", files.MaxFile))
+	d.says(d.call("read", "path", "huge.png"), "scale it to at most 3750 KiB")
 	d.is(d.call("read", "path", "data"), "data is a binary file of 3 bytes.")
 	d.says(d.call("edit", "path", "data", "old_string", "a", "new_string", "c"), "is a binary file of 3 bytes")
 	result, err := d.Reference(t.Context(), fileReader{}, "real.png", 0, 0)
