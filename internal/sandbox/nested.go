@@ -24,14 +24,49 @@ const unsearchedGap = "The hooks and config of a nested repository can be writte
 // which protection would keep them from. Those with a leading dot count too.
 var rebuilt = []string{"node_modules", "target", "build", "_build", "dist", "out", "deps", "tmp", "venv"}
 
-// A Search finds the working trees inside some folders. It remembers what each
-// directory held, and reads again only those that have changed.
+// A Search finds the working trees inside one session's folders.
 type Search struct {
 	mu       sync.Mutex
 	occasion string
 	folders  []string
 	tops     []string
+}
+
+// Find returns the working trees, the shallowest first. It looks only once on
+// each occasion that has a name.
+func (s *Search) Find(folders []string, occasion string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if occasion == "" || occasion != s.occasion || !slices.Equal(folders, s.folders) {
+		s.occasion, s.folders, s.tops = occasion, folders, surveyOf(folders).refresh()
+	}
+	return s.tops
+}
+
+// WarmSearch makes the first search of some folders as quick as the later ones.
+func WarmSearch(folders []string) {
+	s := surveyOf(folders)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.listings == nil {
+		s.descend()
+	}
+}
+
+// A survey remembers what each directory held, for all the sessions in some folders.
+type survey struct {
+	folders []string
+
+	mu       sync.Mutex
 	listings []listing
+	tops     []string
+}
+
+var surveys sync.Map
+
+func surveyOf(folders []string) *survey {
+	found, _ := surveys.LoadOrStore(strings.Join(folders, "\x00"), &survey{folders: folders})
+	return found.(*survey)
 }
 
 // A listing is what the search needs of one directory.
@@ -42,15 +77,10 @@ type listing struct {
 	hasGit         bool
 }
 
-// Find returns the working trees, the shallowest first. It looks only once on
-// each occasion that has a name.
-func (s *Search) Find(folders []string, occasion string) []string {
+// refresh reads again the directories that have changed, and returns the working trees.
+func (s *survey) refresh() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sameFolders := slices.Equal(folders, s.folders)
-	if sameFolders && occasion != "" && occasion == s.occasion {
-		return s.tops
-	}
 	var changed atomic.Bool
 	inParallel(s.listings, func(l *listing) {
 		if l.stamp == (stamp{}) || l.stamp != stampOf(l.dir) {
@@ -60,24 +90,14 @@ func (s *Search) Find(folders []string, occasion string) []string {
 			}
 		}
 	})
-	if s.folders, s.occasion = folders, occasion; changed.Load() || !sameFolders {
+	if changed.Load() || s.listings == nil {
 		s.descend()
 	}
 	return s.tops
 }
 
-// Warm makes the first Find as quick as the later ones.
-func (s *Search) Warm(folders []string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.folders == nil {
-		s.folders = folders
-		s.descend()
-	}
-}
-
 // descend goes down level by level, reading the directories that it has no listing of.
-func (s *Search) descend() {
+func (s *survey) descend() {
 	known := map[string]listing{}
 	for _, l := range s.listings {
 		known[l.dir] = l

@@ -21,7 +21,7 @@ func TestSearchSeesAChangeBelowWhatItRemembers(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	var search Search
-	search.Warm([]string{folder})
+	WarmSearch([]string{folder})
 	search.Find([]string{folder}, "first")
 	must(t, os.Mkdir(filepath.Join(deep, ".git"), 0o755))
 	must(t, os.Chtimes(deep, long, long))
@@ -45,7 +45,7 @@ func TestSearchFindsWhatANewOneDoes(t *testing.T) {
 			default:
 				_ = os.MkdirAll(path(), 0o755)
 			}
-			if got, want := search.Find(folders, ""), new(Search).Find(folders, ""); !slices.Equal(got, want) {
+			if got, want := search.Find(folders, ""), (&survey{folders: folders}).refresh(); !slices.Equal(got, want) {
 				r.Fatalf("found %q, not %q", got, want)
 			}
 		}

@@ -74,7 +74,8 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 		defer run.stop()
 		exit, err := process.Wait()
 		if how.readOnly && how.policy != nil && !order.typed {
-			defer s.gate.searchAhead()
+			// The first search reads every directory, so it is best done while the model is busy.
+			go sandbox.WarmSearch(s.gate.folders())
 		}
 		masked.Close()
 		run.output.close()

@@ -57,13 +57,6 @@ func (g *Gate) foresee(call *Call, order order) {
 	}
 }
 
-// searchAhead does a session's first search, which reads every directory, while
-// the model is busy with the result of a command that needed none.
-func (g *Gate) searchAhead() {
-	folders := g.folders()
-	go g.nested.Warm(folders)
-}
-
 // deniedPaths lists what deny rules name, as far as that takes no search of a tree.
 func (c callCase) deniedPaths(tool, home string) (paths []string) {
 	for _, rule := range c.safety.Deny {
