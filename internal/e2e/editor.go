@@ -49,7 +49,7 @@ type Editor struct {
 
 	t      T
 	conn   *jsonrpc2.Conn
-	stdin  io.Closer
+	stdin  io.WriteCloser
 	handle func(string, jsontext.Value) (any, bool)
 	exited func() error
 	log    lockedText

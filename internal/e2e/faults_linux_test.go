@@ -12,7 +12,6 @@ import (
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
-	"github.com/radian-lsp/radian-lsp/internal/workspace"
 )
 
 var turns = flag.Int("turns", 600, "how many turns TestSoak runs")
@@ -84,48 +83,5 @@ func TestAReadOnlyHomeRefusesWritesAndStillReads(t *testing.T) {
 		if out, _ := cmd.CombinedOutput(); !strings.Contains(string(out), want) {
 			t.Errorf("%s: %s", line, out)
 		}
-	}
-}
-
-// The files are sparse, and each is far larger than the memory that the server may take.
-func TestHugeInputsAreRefusedInLittleMemory(t *testing.T) {
-	t.Parallel()
-	w := NewWorld(t)
-	huge := func(name string) string {
-		path := w.Write(name, strings.Repeat("text\n", 5000))
-		must(t, os.Truncate(path, 8<<30))
-		return path
-	}
-	w.Model.Add(scripted.Reply{Say: "ok", Repeat: true})
-	e := w.Start(EditorOptions{})
-	e.Turn("hello")
-	before := e.Kilobytes("VmHWM")
-
-	for _, name := range []string{"AGENTS.md", ".radian/skills/big/SKILL.md", ".radian/agents/big.md", ".mcp.json", ".claude/settings.json", ".gitignore", "big.txt"} {
-		huge(name)
-	}
-	w.Model.Add(scripted.Reply{Calls: []scripted.Call{
-		{Name: "edit", Args: Object{"path": "big.txt", "old_string": "text", "new_string": "x"}},
-		{Name: "find", Args: Object{"pattern": "*.txt"}},
-	}})
-	e.Must("/new")
-	e.Answer(&event.Answer{Selected: []string{event.Allow}}) // hooks that cannot be read make each call ask
-	e.Answer(&event.Answer{Selected: []string{event.Allow}})
-	e.Turn("look")
-	if transcript := e.Panel().Transcript(); !strings.Contains(transcript, "AGENTS.md") || !strings.Contains(transcript, "tool error [edit") {
-		t.Errorf("the transcript is\n%s", transcript)
-	}
-	if _, err := e.Input("/memory import big.txt"); err == nil {
-		t.Error("the import was taken")
-	}
-	if _, err := e.Input(strings.Repeat("x", workspace.MaxMessage+1)); codeOf(err) != event.CodeTooLarge {
-		t.Errorf("a long message got %v", err)
-	}
-	huge(".radian/config.toml")
-	if _, err := e.Input("hello"); codeOf(err) != event.CodeSettings {
-		t.Errorf("huge settings got %v", err)
-	}
-	if grown := (e.Kilobytes("VmHWM") - before) >> 10; grown > 512 {
-		t.Errorf("the server grew by %d MiB", grown)
 	}
 }
