@@ -147,6 +147,8 @@ var toolLimits = []limit{
 			_, _ = io.Copy(packer, forever("", "text "))
 		})})
 	}},
+	{page: "mcp", figures: "2 million table cells", name: "a table", want: "2 million|2000000", exceed: fetching("<table>" + strings.Repeat("<tr><td colspan=1000 rowspan=1000>x", 1000))},
+	{page: "mcp", figures: "24 deep", name: "nested lists", want: "24", exceed: fetching(strings.Repeat("<ul><li>x", 240))},
 	{page: "mcp", figures: "30 KiB", name: "a long web page", want: "the whole output is in", exceed: func(c *capped) string {
 		return c.atMost(30<<10, fetching(strings.Repeat("<p>"+strings.Repeat("word ", 100), 10_000))(c))
 	}},

@@ -40,7 +40,10 @@ func pageText(body []byte, contentType string, address *url.URL) (string, error)
 		return cmp.Or(string(body), "The page is empty."), nil
 	}
 	text, err := pageMarkdown(body, address)
-	return cmp.Or(text, "The page has no text. It may need JavaScript, which fetch does not run."), err
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(text, "The page has no text. It may need JavaScript, which fetch does not run."), nil
 }
 
 func pageMarkdown(page []byte, address *url.URL) (string, error) {
@@ -49,7 +52,8 @@ func pageMarkdown(page []byte, address *url.URL) (string, error) {
 		return "", fmt.Errorf("cannot read %s: %w", address.Redacted(), err)
 	}
 	if !convertible(document) {
-		return "", fmt.Errorf("%s has tables or nesting too large to convert; download it with shell", address.Redacted())
+		return "", fmt.Errorf("%s has over %d million table cells, or nesting over %d deep; download it with shell",
+			address.Redacted(), maxPageCells/1_000_000, maxPageNesting)
 	}
 	content := document
 	for node := range document.Descendants() {

@@ -42,7 +42,7 @@ func TestFetchPages(t *testing.T) {
 			`<img src="data:image/png;base64,AAAA"><pre><code>if a &lt; b {}</code></pre></main><footer>Legal</footer>`,
 			"# Title\n\nSee [a_b](URL/more).\n\n```\nif a < b {}\n```"},
 		"table":      {200, "text/html", `<table><tr><td rowspan=2>a<td>b<tr><td>c</table>`, "| a | b |\n|---|---|\n|  | c |"},
-		"vast table": {200, "text/html", `<table><tr><td colspan=99999 rowspan=99999>a</table>`, "error: URL has tables or nesting too large to convert; download it with shell"},
+		"vast table": {200, "text/html", `<table><tr><td colspan=99999 rowspan=99999>a</table>`, "error: URL has over 2 million table cells, or nesting over 24 deep; download it with shell"},
 		"latin-1":    {200, "text/html; charset=iso-8859-1", "<p>caf\xe9", "café"},
 		"late utf-8": {200, "text/html", padding + "<p>café", "café"},
 		"json":       {200, "application/json", "\uFEFF" + `{"a":"<b>"}`, `{"a":"<b>"}`},
