@@ -14,11 +14,13 @@ const maxAnswer = 32 << 20
 type answer struct {
 	progress func(Progress)
 	drafts   []*draft
-	size     int
-	tokens   tokens
-	limits   []Limit
-	stop     Stop
-	reason   string
+	// size counts the text, and besides the rest as it was uncounted bytes ago.
+	size, besides, uncounted int
+
+	tokens tokens
+	limits []Limit
+	stop   Stop
+	reason string
 	// whole: the provider has said that the answer is complete.
 	whole bool
 	// over: nor will anything else of use follow.
@@ -38,6 +40,24 @@ type draft struct {
 type tokens struct {
 	input, cached, written, output int
 	cost                           float64 // if the provider names it
+}
+
+// draftWeight stands for a part's own fields. It also bounds their number,
+// since each piece looks for its part among them.
+const draftWeight = 1 << 10
+
+// tooLarge is asked after each event, of this many bytes. What the parts hold
+// besides their text is counted afresh once in each MiB of the stream.
+func (a *answer) tooLarge(event int) bool {
+	if a.uncounted += event; a.uncounted > 1<<20 {
+		a.uncounted, a.besides = 0, 0
+		for _, d := range a.drafts {
+			r := &d.replay
+			a.besides += draftWeight + len(d.id) + len(d.name) + len(r.Extra) + len(r.Item) + len(r.ItemID) + len(r.Phase) +
+				len(r.Signature) + len(r.Redacted) + len(r.ThoughtSignature)
+		}
+	}
+	return a.size+a.besides > maxAnswer
 }
 
 func (a *answer) open(kind PartKind, index int) *draft {

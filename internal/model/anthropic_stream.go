@@ -90,6 +90,7 @@ func (d *anthropicDecoder) start(e *anthropicEvent) {
 	case e.Block.Type == "tool_use":
 		call := d.open(CallPart, e.Index)
 		call.id, call.name, d.given[call] = e.Block.ID, e.Block.Name, string(e.Block.Input)
+		d.size += len(e.Block.Input)
 	case e.Block.Type == "redacted_thinking":
 		d.open(ReasoningPart, e.Index).replay.Redacted = e.Block.Data
 	default:

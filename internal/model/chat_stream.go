@@ -127,6 +127,10 @@ func (d *chatDecoder) reasoning(delta *chatDelta) {
 		}
 		if detail != nil {
 			d.details = append(d.details, detail)
+			for name, value := range detail {
+				kept, _ := value.(string)
+				d.size += len(name) + len(kept)
+			}
 		}
 	}
 }

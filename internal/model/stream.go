@@ -64,7 +64,7 @@ func readStream(response *http.Response, w *watchdog, a *answer, d decoder) erro
 	cut := &failure{cause: interrupted, transient: true, message: "the connection closed"}
 	var data []byte
 	for e, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: maxAnswer}) {
-		if errors.Is(err, bufio.ErrTooLong) || a.size > maxAnswer {
+		if errors.Is(err, bufio.ErrTooLong) || a.tooLarge(len(e.Data)) {
 			return &failure{message: fmt.Sprintf("the answer is larger than the limit of %d MiB", maxAnswer>>20)}
 		} else if err != nil {
 			cut.message = err.Error()
