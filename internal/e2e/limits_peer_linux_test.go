@@ -81,6 +81,12 @@ var peerLimits = []limit{
 	{page: "models", figures: "32 MiB", name: "one event", want: "32 MiB", exceed: endlessAnswer("chat", "data: ", manyWords)},
 	{page: "models", figures: "32 MiB", name: "a call's arguments", want: "32 MiB", exceed: endlessAnswer("chat", "",
 		chatDelta(`"tool_calls":[{"index":0,"function":{"arguments":"`+manyWords+`"}}]`))},
+	{page: "models", figures: "32 MiB", name: "calls with no arguments", want: "32 MiB", exceed: endlessAnswer("chat", "",
+		chatDelta(`"tool_calls":[{"index":#,"id":"# `+manyWords+`","function":{"name":"read"}}]`))},
+	{page: "models", figures: "32 MiB", name: "hidden reasoning", want: "32 MiB", exceed: endlessAnswer("anthropic", "",
+		"event: content_block_start\n"+`data: {"type":"content_block_start","index":#,"content_block":{"type":"redacted_thinking","data":"`+manyWords+`"}}`+"\n\n")},
+	{page: "models", figures: "32 MiB", name: "encrypted reasoning", want: "32 MiB", exceed: endlessAnswer("chat", "",
+		chatDelta(`"reasoning_details":[{"type":"reasoning.encrypted","data":"`+manyWords+`"}]`))},
 	{page: "models", figures: "five minutes", name: "a wait", want: "(?i)wait|again in", exceed: func(c *capped) string {
 		return c.shown(scripted.Reply{Status: 429, Body: `{"error":{"message":"slow down"}}`, Headers: map[string]string{"Retry-After": "86400"}})
 	}},
@@ -88,7 +94,15 @@ var peerLimits = []limit{
 	{page: "mcp", figures: "64 MiB", name: "a message over stdio", cap: 512, want: "64 MiB|67108864", exceed: func(c *capped) string {
 		return c.withServer("command = \"cat\"\nargs = [\"/dev/zero\"]")
 	}},
+	{page: "mcp", figures: "64 MiB", name: "a message as JSON", cap: 512, want: "64 MiB|67108864", exceed: endlessServer("/mcp", "application/json", `{"result":"`)},
 	{page: "mcp", figures: "64 MiB", name: "a message as an event", cap: 512, want: "64 MiB|67108864", exceed: endlessServer("/mcp", "text/event-stream", "data: ")},
+	{page: "mcp", figures: "64 MiB", name: "a message over SSE", cap: 512, want: "64 MiB|67108864", exceed: endlessServer("/sse", "text/event-stream", "data: ")},
+	{page: "mcp", figures: "64 MiB", name: "a refusal", cap: 512, want: "failed.*Bad Request", exceed: func(c *capped) string {
+		return c.withServer(fmt.Sprintf("url = %q", c.serve(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusBadRequest)
+			_, _ = io.Copy(w, forever("", "x"))
+		})))
+	}},
 	{page: "mcp", figures: "38 KiB", name: "a result", want: "the whole output is in", exceed: func(c *capped) string {
 		return c.atMost(38<<10, c.serverResult(&sdk.TextContent{Text: strings.Repeat("some text\n", 400_000)}))
 	}},

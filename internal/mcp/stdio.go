@@ -24,6 +24,10 @@ import (
 // maxMessage bounds one message from a server.
 const maxMessage = 64 << 20
 
+func tooLarge() error {
+	return fmt.Errorf("it sent a message larger than the limit of %d MiB", maxMessage>>20)
+}
+
 // A child is a server that runs as our process and speaks on its standard streams.
 type child struct {
 	process       *sandbox.Process
@@ -88,7 +92,7 @@ func (c *child) transport(ctx context.Context) sdk.Transport {
 			}
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {
-			feed.CloseWithError(fmt.Errorf("it sent a message larger than the limit of %d MiB", maxMessage>>20))
+			feed.CloseWithError(tooLarge())
 			return
 		}
 		feed.Close()

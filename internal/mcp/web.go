@@ -3,6 +3,8 @@ package mcp
 import (
 	"errors"
 	"fmt"
+	"io"
+	"mime"
 	"net/http"
 	"net/url"
 	"strings"
@@ -13,11 +15,35 @@ import (
 var errLogin = errors.New("the server needs a login")
 
 func webTransport(e endpoint, options Options) sdk.Transport {
-	client := &http.Client{Transport: &authorizer{headers: e.Headers, login: loginFor(options, e.URL), url: e.URL}}
+	client := &http.Client{Transport: bounder{&authorizer{headers: e.Headers, login: loginFor(options, e.URL), url: e.URL}}}
 	if strings.EqualFold(e.Type, "sse") || e.Type == "" && strings.HasSuffix(e.URL, "/sse") {
-		return &sdk.SSEClientTransport{Endpoint: e.URL, HTTPClient: client}
+		return &sdk.SSEClientTransport{Endpoint: e.URL, HTTPClient: client, MaxEventSize: maxMessage}
 	}
 	return &sdk.StreamableClientTransport{Endpoint: e.URL, HTTPClient: client, MaxEventSize: maxMessage}
+}
+
+// A bounder limits the bodies that the SDK reads whole, which is all but a good stream of events.
+type bounder struct{ http.RoundTripper }
+
+func (b bounder) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := b.RoundTripper.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind != "text/event-stream" || response.StatusCode/100 != 2 {
+		response.Body = boundedBody{http.MaxBytesReader(nil, response.Body, maxMessage)}
+	}
+	return response, nil
+}
+
+type boundedBody struct{ io.ReadCloser }
+
+func (b boundedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		err = tooLarge()
+	}
+	return n, err
 }
 
 // An authorizer adds a server's headers and token to each request, and so must
