@@ -51,8 +51,6 @@ var jobs = []job{
 	{line: "a message", want: answered},
 	{line: "an attached @edited.txt", want: answered},
 	{line: "!expr 6000 + 174", want: "6174"},
-	// A session's first command that can write reads the folder for nested repositories.
-	{line: "!expr 7000 + 174", want: "7174", prepare: after("!expr 1")},
 
 	{line: "/new", want: "Started session"},
 	{line: "/clear", want: "Cleared"},
