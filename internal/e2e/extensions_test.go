@@ -160,3 +160,30 @@ func TestMCPLogin(t *testing.T) {
 		}
 	}
 }
+
+// Another window may log in or renew a token at any time.
+func TestAStoredLoginIsHiddenHoweverItComesUp(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t)
+	w.Model.Add(scripted.Reply{Say: "ok", Repeat: true})
+	logIn := func(n int) {
+		must(t, os.MkdirAll(w.State("mcp"), 0o700))
+		const form = `{"version": 1, "data": {"accessToken": "made-up-access-%d", "refreshToken": "made-up-refresh-%[1]d", "clientSecret": "made-up-secret-%[1]d"}}`
+		must(t, os.WriteFile(w.State("mcp", "login.json"), fmt.Appendf(nil, form, n), 0o600))
+	}
+	logIn(1)
+	editor := w.Start(EditorOptions{Args: []string{"--access", "full", "--auto"}})
+	editor.Turn("I pasted made-up-access-1, made-up-refresh-1 and made-up-secret-1")
+
+	show := []scripted.Call{{Name: "shell", Args: Object{"command": "cat " + w.State("mcp", "login.json")}}}
+	w.Model.Add(scripted.Reply{Calls: show}, scripted.Reply{Say: "Again", Hold: "renewal", Calls: show})
+	editor.Must("print it twice")
+	editor.Await("the second call", func(_ *Screen, p *Panel) bool { return strings.Contains(p.Transcript(), "Again") })
+	logIn(2)
+	w.Model.Release("renewal")
+	editor.Await("the turn's end", func(_ *Screen, p *Panel) bool { return p.State.Turns == 2 })
+	requests := w.Model.Requests()
+	if sent := requests[len(requests)-1]; strings.Count(sent, secret.Placeholder) != 9 || strings.Contains(sent, "made-up") {
+		t.Errorf("the model got:\n%s", ParseRequest(sent))
+	}
+}

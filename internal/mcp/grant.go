@@ -53,7 +53,7 @@ func StoredTokens(home string) (tokens []string) {
 	entries, _ := os.ReadDir(filepath.Join(home, LoginsDir))
 	for _, entry := range entries {
 		if stored, err := grantFile(home, entry.Name()).Read(); err == nil {
-			tokens = append(tokens, stored.AccessToken, stored.RefreshToken)
+			tokens = append(tokens, stored.AccessToken, stored.RefreshToken, stored.ClientSecret)
 		}
 	}
 	return tokens

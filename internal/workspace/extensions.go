@@ -25,8 +25,7 @@ type folderExtensions struct {
 	pool atomic.Pointer[mcp.Pool]
 
 	// tokens is the set of the servers' login tokens, for the mask.
-	tokens     sync.Map
-	tokensRead sync.Once
+	tokens sync.Map
 }
 
 // agentExtensions holds a session's hooks and its view of the MCP servers.

@@ -43,24 +43,29 @@ func present(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// serverTokens lists the login tokens that have been read or issued so far.
+// serverTokens lists the tokens of every login, configured here or not, and those that they have replaced.
 func (f *Folder) serverTokens() (tokens []string) {
+	if f.hasLogins() {
+		for _, token := range mcp.StoredTokens(f.Workspace.Home) {
+			f.extensions.tokens.Store(token, true)
+		}
+	}
 	for token := range f.extensions.tokens.Range {
 		tokens = append(tokens, token.(string))
 	}
 	return tokens
 }
 
-// hideStoredTokens masks the logins of every server, configured here or not. It
-// is called before anything runs that could read their files.
+func (f *Folder) hasLogins() bool { return present(filepath.Join(f.Workspace.Home, mcp.LoginsDir)) }
+
+// hideStoredTokens is called before anything runs that could read the logins'
+// files, since another window may have renewed a token in mid-turn.
 func (f *Folder) hideStoredTokens() {
-	f.extensions.tokensRead.Do(func() {
-		if home := f.Workspace.Home; present(filepath.Join(home, mcp.LoginsDir)) {
-			for _, token := range mcp.StoredTokens(home) {
-				f.hideToken(token)
-			}
+	if f.hasLogins() {
+		for _, token := range mcp.StoredTokens(f.Workspace.Home) {
+			f.hideToken(token)
 		}
-	})
+	}
 }
 
 func (f *Folder) hideToken(token string) {
