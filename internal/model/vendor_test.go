@@ -32,6 +32,21 @@ func TestARefusedFieldIsLeftOutFromThenOn(t *testing.T) {
 	}
 }
 
+func TestARefusalThatStaysEndsAfterOneMoreRequest(t *testing.T) {
+	for _, complaint := range []string{"Encrypted content is not supported", "Use 'max_completion_tokens'", "No reasoning.summary", "No reasoning_effort", "Invalid image"} {
+		s := serve(t, scripted.Reply{Status: 400, Body: complaint, Repeat: true})
+		request, told := &Request{Messages: []*Message{{Role: User, Parts: []Part{picture}}}, Thinking: "high"}, 0
+		_, err := connect(t, s, "responses", settings.Provider{}).Stream(t.Context(), request, func(p Progress) {
+			if p.Retry != "" {
+				told++
+			}
+		})
+		if wantError(t, err, complaint); len(s.Requests()) != 2 || told != 1 {
+			t.Errorf("%s: %d requests, and the user was told %d times", complaint, len(s.Requests()), told)
+		}
+	}
+}
+
 func TestAnAnswerWithoutItsIDIsSentAsAString(t *testing.T) {
 	said := Part{Kind: TextPart, Text: "Looking.", Replay: replay{ItemID: "msg_1", Phase: "commentary"}.stored()}
 	thought := Part{Kind: ReasoningPart, Replay: replay{Item: []byte(`{"type":"reasoning"}`)}.stored()}
