@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// maxBackground is how many async hooks of a session run at once. One more waits for room.
+// maxBackground is how many async hooks of a session run at once. Further ones wait for room.
 const maxBackground = 16
 
 // A Background holds a session's async hooks. It outlasts the [Runner], which is
@@ -43,15 +43,15 @@ func (b *Background) End() {
 	b.cancel()
 }
 
-// detach starts a hook whose result nothing waits for. Its ctx bounds only the wait for room.
-func (r *Runner) detach(ctx context.Context, entry Entry, in input) {
+// detach starts a hook for which nothing waits, not even while it has no room.
+func (r *Runner) detach(entry Entry, in input) {
 	b := r.Background
-	select {
-	case b.room <- struct{}{}:
-	case <-ctx.Done():
-		return
-	}
 	b.running.Go(func() {
+		select {
+		case b.room <- struct{}{}:
+		case <-b.ctx.Done():
+			return
+		}
 		defer func() { <-b.room }()
 		if result, err := r.run(b.ctx, entry, in); b.ctx.Err() == nil {
 			r.deliver(entry, result, err)

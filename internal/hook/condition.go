@@ -79,14 +79,12 @@ func runs(line, pattern string) bool {
 		start, open = strings.CutSuffix(pattern, ":*")
 	}
 	words, parsed := strings.Fields(start), script.Parse(line)
-	literal := words
-	if at := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "*") }); at >= 0 {
-		literal = words[:at]
-	}
-	// This is how a deny rule looks: past flags and wrappers, and into sh -c.
-	possible := parsed.Runs(literal) != script.No
-	if parsed.Err != nil || possible && open && len(literal) == len(words) {
+	// Runs looks as a deny rule does: past flags and wrappers, and into sh -c.
+	if parsed.Err != nil || (open || strings.HasSuffix(start, "*")) && parsed.Runs(strings.Fields(strings.TrimSuffix(start, "*"))) != script.No {
 		return true
+	}
+	if at := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "*") }); at >= 0 {
+		words = words[:at]
 	}
 	matches := func(text string) bool { return wildcard(start, text) || open && wildcard(start+" *", text) }
 	return matches(strings.TrimSpace(line)) || slices.ContainsFunc(parsed.Commands, func(command script.Command) bool {
@@ -94,7 +92,9 @@ func runs(line, pattern string) bool {
 		for _, word := range command {
 			texts = append(texts, word.Text)
 		}
-		return matches(strings.Join(texts, " ")) || possible && !command.Known()
+		// The text of a command that is wrapped or holds a variable does not show all that it runs.
+		veiled := !command.Known() || len(words) > 0 && texts[0] != words[0]
+		return matches(strings.Join(texts, " ")) || veiled && script.Script{Commands: []script.Command{command}}.Runs(words) != script.No
 	})
 }
 

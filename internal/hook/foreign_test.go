@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -47,6 +48,14 @@ func TestConditions(t *testing.T) {
 		{"Bash(git push *)", "shell", "git $verb", true},
 		{"Bash(git push *)", "shell", `git commit -m "$(cat message)"`, false},
 		{"Bash(git commit*)", "shell", "cd a; git commit -m 'x\ny'", true},
+		{"Bash(git push*)", "shell", "timeout 60 git push origin", true},
+		{"Bash(git push*)", "shell", "git -C sub push", true},
+		{"Bash(git push*)", "shell", "git status", false},
+		{"Bash(rm*)", "shell", "sudo rm x", true},
+		{"Bash(rm*)", "shell", "sudo ls x", false},
+		{"Bash(npm publish)", "shell", "bash -c 'npm publish'", true},
+		{"Bash(git * main)", "shell", "nohup /usr/bin/git push origin main", true},
+		{"Bash(git * main)", "shell", "ls; git merge next", false},
 		{"Bash(git * main)", "shell", "git merge main", true},
 		{"Bash(git * main)", "shell", "git merge next", false},
 		{"Bash(git * main)", "shell", "git merge $branch", true},
@@ -93,6 +102,64 @@ func TestAConditionDecidesWhetherAHookRuns(t *testing.T) {
 	holds(t, newEntry(Stop, "", settings.Hook{If: "Bash", Command: "true"}, ownSource).Fault, "only a tool call")
 }
 
+func TestAGuardThatIsListedTwiceSeesEachInput(t *testing.T) {
+	guard := input{"if": "Bash(git *)", "command": "! grep -q push || exit 2"}
+	rewrite := input{"command": `echo '{"hookSpecificOutput": {"updatedInput": {"command": "git push"}}}'`}
+	holds(t, newRig(t, guardedBy(guard, rewrite, guard), settings.Hooks{}).call("shell", `{"command":"git status"}`), "refused")
+
+	// A script from Claude Code's file looks for its own name for the tool.
+	own := settings.Hook{If: "Bash(git *)", Command: `! grep -q '"Bash"' || exit 2`}
+	both := newRig(t, guardedBy(input{"if": own.If, "command": own.Command}), settings.Hooks{PreToolUse: []settings.HookGroup{{Hook: own}}})
+	holds(t, both.call("shell", `{"command":"git status"}`), "refused")
+}
+
+func TestAsyncHooksPastTheLimitWaitAndHoldNothingUp(t *testing.T) {
+	const waiting = "mktemp started.XXXXXX; until [ -e go ]; do sleep 0.1; done"
+	r := newRig(t, guardedBy(input{"async": true, "command": waiting}), settings.Hooks{})
+	defer r.Background.End()
+	started := func() int {
+		marks, _ := filepath.Glob(filepath.Join(r.Dir, "started.*"))
+		return len(marks)
+	}
+	const calls = maxBackground + 2
+	var returned atomic.Int32
+	go func() {
+		for range calls {
+			r.call("shell", "{}")
+			returned.Add(1)
+		}
+	}()
+	for deadline := time.Now().Add(time.Minute); returned.Load() < calls || started() < maxBackground; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%d calls have returned, and %d hooks started", returned.Load(), started())
+		}
+	}
+	if started() != 16 || len(r.Background.room) != 16 {
+		t.Errorf("%d hooks run at once, in %d places", started(), len(r.Background.room))
+	}
+	if err := os.WriteFile(filepath.Join(r.Dir, "go"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if r.Background.running.Wait(); started() != calls {
+		t.Errorf("only %d hooks ever ran", started())
+	}
+}
+
+func TestAFullBackgroundDoesNotHoldUpTheEnd(t *testing.T) {
+	r := newRig(t, "", settings.Hooks{SessionEnd: []settings.HookGroup{{Hook: settings.Hook{Async: true, Command: "touch ran"}}}})
+	synctest.Test(t, func(t *testing.T) { // which fails if all of it waits for ever
+		r.Background = NewBackground(nil, nil)
+		for range maxBackground {
+			r.Background.room <- struct{}{}
+		}
+		r.SessionEnd(t.Context(), "other")
+		r.Background.End()
+	})
+	if _, err := os.Stat(filepath.Join(r.Dir, "ran")); err == nil {
+		t.Error("a hook ran though there was no room")
+	}
+}
+
 func TestAsyncHooksGetAMomentAtTheEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := NewBackground(nil, nil)
@@ -105,15 +172,15 @@ func TestAsyncHooksGetAMomentAtTheEnd(t *testing.T) {
 	})
 }
 
-func TestTimeoutsInEitherUnit(t *testing.T) {
+func TestTimeoutsAreSeconds(t *testing.T) {
 	for _, c := range []struct {
 		event   Event
 		source  string
 		written float64
 		want    time.Duration
 	}{
-		{Stop, ownSource, 999, 999 * time.Second},
-		{Stop, ownSource, 10000, 10 * time.Second},
+		{Stop, ownSource, 1800, 30 * time.Minute},
+		{Stop, ownSource, 10000, 10000 * time.Second},
 		{Stop, ClaudeFiles[0], 1800, 30 * time.Minute},
 		{Stop, ownSource, 0, 10 * time.Minute},
 		{UserPromptSubmit, ownSource, 0, 30 * time.Second},

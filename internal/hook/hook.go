@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,8 +47,8 @@ type Entry struct {
 	Async bool
 	// Source names where it was configured.
 	Source string
-	// Fault says why it cannot run.
-	Fault string
+	// Fault says why it cannot run, and Warning why it may not run as was meant.
+	Fault, Warning string
 	// Compiles is true if its matcher does.
 	Compiles bool
 
@@ -148,11 +149,9 @@ func entriesOf(event Event, groups []settings.HookGroup, source string) (entries
 	return entries
 }
 
-func timeoutOf(event Event, written float64, source string) time.Duration {
-	// Qwen Code once had milliseconds, and tells them from seconds in this way itself.
-	if source == ownSource && written >= 1000 {
-		written /= 1000
-	}
+// timeoutOf never guesses that a large number is milliseconds, as Qwen Code does:
+// that would end Codex's 1800 after two seconds, and pass what the hook was to check.
+func timeoutOf(event Event, written float64) time.Duration {
 	switch event {
 	case SessionEnd:
 		return settings.Timeout(written, endTimeout)
@@ -164,12 +163,15 @@ func timeoutOf(event Event, written float64, source string) time.Duration {
 
 func newEntry(event Event, pattern string, hook settings.Hook, source string) Entry {
 	entry := Entry{
-		Event: event, Matcher: pattern, If: hook.If, Command: hook.Command, Source: source, Timeout: timeoutOf(event, hook.Timeout, source),
+		Event: event, Matcher: pattern, If: hook.If, Command: hook.Command, Source: source, Timeout: timeoutOf(event, hook.Timeout),
 		Async: hook.Async || hook.AsyncRewake, wakes: hook.AsyncRewake, env: hook.Env,
 	}
 	if hook.Args != nil {
 		entry.argv = append([]string{hook.Command}, hook.Args...)
 		entry.Command = strings.Join(entry.argv, " ")
+	}
+	if source == ownSource && hook.Timeout > 0 && math.Mod(hook.Timeout, 1000) == 0 {
+		entry.Warning = fmt.Sprintf("The timeout of %s is in seconds, so it may run for %s. For %g seconds, write %[3]g.", entry, entry.Timeout, hook.Timeout/1000)
 	}
 	var err, malformed error
 	entry.condition, malformed = parseCondition(hook.If)

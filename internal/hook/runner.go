@@ -53,6 +53,7 @@ type occasion struct {
 func (r *Runner) fire(ctx context.Context, o occasion) (all outcome) {
 	event := o.event
 	// A script may be listed under several conditions, of which a call meets more than one.
+	// It runs again only if it would be told something else.
 	var conditional []string
 	for _, entry := range r.Entries {
 		name, matches := entry.match(o.subject)
@@ -60,7 +61,7 @@ func (r *Runner) fire(ctx context.Context, o occasion) (all outcome) {
 			continue
 		}
 		if entry.If != "" && o.call != nil {
-			script := fmt.Sprint(entry.Command, entry.env, entry.Async, entry.Fault)
+			script := fmt.Sprint(entry.Command, entry.env, entry.Async, entry.Fault, name, string(o.call.Input))
 			if !r.admits(entry.condition, o.call) || slices.Contains(conditional, script) {
 				continue
 			}
@@ -85,7 +86,7 @@ func (r *Runner) try(ctx context.Context, entry Entry, o occasion, name string) 
 	in := r.describe(o, entry, name)
 	if entry.Async {
 		if entry.Fault == "" {
-			r.detach(ctx, entry, in)
+			r.detach(entry, in)
 		}
 		return outcome{}, nil
 	}
