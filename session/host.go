@@ -43,7 +43,7 @@ type Host interface {
 	Afford(spent Meter) error
 	// Patience is how long a question of this kind waits; 0 if nobody can answer it.
 	Patience(kind event.AskKind) time.Duration
-	// Describe fills in the host's part of the state, where the session left it zero.
+	// Describe fills in the host's part of the state, where the session left it zero or idle.
 	Describe(state *event.State)
 }
 

@@ -45,6 +45,8 @@ type Command struct {
 	// conversation or shapes the next turn, and so waits behind a message that a
 	// hook still holds. Any other use goes ahead of that message.
 	Follows func(args string) bool
+	// Prompts is true if such a use may bring a prompt, which a hook may hold in turn.
+	Prompts bool
 
 	// Complete offers values for the word after c.Words. The caller keeps those
 	// that start with typed, so it matters only to a long list.

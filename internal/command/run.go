@@ -33,12 +33,11 @@ func (cl *Client) Input(ctx context.Context, r Request, text string) (event.Resu
 }
 
 func (c *Call) runTyped(ctx context.Context, line Line) error {
-	leave, err := c.follow(ctx, "", true)
-	defer leave()
-	if err != nil {
-		return err
+	run := func(context.Context) error { return c.Session.RunTyped(line.Text, line.Kind == AsideShellLine) }
+	if c.Session.Holding() {
+		return c.follow(ctx, "", run)
 	}
-	return c.Session.RunTyped(line.Text, line.Kind == AsideShellLine)
+	return run(ctx)
 }
 
 // Run runs a command in a session.
@@ -102,21 +101,20 @@ func (c *Call) run(ctx context.Context, args string) (result event.Result, err e
 	if c.Command.Syntax == "" && c.Args != "" {
 		return result, c.Usage()
 	}
-	if follows := c.Command.Follows; follows != nil {
-		leave, err := c.follow(ctx, c.Command.Name, follows(c.Args))
-		defer leave()
-		if err != nil {
-			return result, err
-		}
-	}
 	if c.Command.When == Idle {
 		if err := c.idle(); err != nil {
 			return result, err
 		}
 	}
-	if err := event.Survive(func() (err error) {
+	run := func(ctx context.Context) (err error) {
 		result, err = c.Command.Run(ctx, c)
 		return err
+	}
+	if err := event.Survive(func() error {
+		if c.follows() {
+			return c.follow(ctx, c.Command.Name, run)
+		}
+		return run(ctx)
 	}); err != nil {
 		return event.Result{}, err
 	}
@@ -127,18 +125,34 @@ func (c *Call) run(ctx context.Context, args string) (result event.Result, err e
 	return result, nil
 }
 
-// follow waits behind the session's held inputs, and keeps its place until the
-// call leaves or is released. A use that need not wait still does so behind an earlier use
-// of its command, or `/loop off` could miss the loop that it is meant for.
-func (c *Call) follow(ctx context.Context, command string, must bool) (leave func(), err error) {
-	if !c.Session.Holding() || !must && !c.Session.Holds(command) {
-		return func() {}, nil
+// follows reports whether a command takes a place among the session's held inputs. A use that need not
+// wait still does so behind an earlier use of its command, or `/loop off` could miss the loop that it is meant for.
+func (c *Call) follows() bool {
+	switch command := c.Command; {
+	case command.Follows == nil:
+		return false
+	case command.Follows(c.Args):
+		return c.Session.Holding() || command.Prompts && c.Session.Screens()
+	default:
+		return c.Session.Holds(command.Name)
 	}
-	_, leave, err = c.Session.Follow(ctx, command, c.Release)
-	if c.Admitted = leave; err != nil {
-		err = event.Errorf(event.CodeFailed, "Cancelled; the line was not run.")
+}
+
+// follow runs work behind the session's held inputs, and keeps its place until
+// the work ends or is released. A cancel waits for the place, so it ends the work too.
+func (c *Call) follow(ctx context.Context, command string, work func(context.Context) error) error {
+	place, leave, err := c.Session.Follow(ctx, command, c.Release)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	unlink := context.AfterFunc(place, cancel)
+	c.Admitted = func() { unlink(); leave() }
+	defer c.Release()
+	if err == nil {
+		if err = work(ctx); err == nil || ctx.Err() == nil {
+			return err
+		}
 	}
-	return leave, err
+	return event.Errorf(event.CodeFailed, "Cancelled; the line was not run.")
 }
 
 // idle refuses the command while a turn runs, or a held message is about to open one.

@@ -116,7 +116,7 @@ func resume(_ context.Context, c *Call) (event.Result, error) {
 	}
 	result := c.Switch(agent, "Resumed "+id+": "+agent.State().Title)
 	// The session that is left frees its lock, unless it still works.
-	if left := c.Session; left != nil && left != agent && left.Folder == agent.Folder && !left.Holding() && left.State().Settled() && left.Shell.Running() == 0 {
+	if left := c.Session; left != nil && left != agent && left.Folder == agent.Folder && left.State().Settled() && left.Shell.Running() == 0 {
 		err = left.End()
 	}
 	return result, err

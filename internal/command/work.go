@@ -21,11 +21,11 @@ var workCommands = []*Command{
 	{
 		Name: "goal", Syntax: "[<objective> | pause | resume | drop | budget [<N> turns] [<duration>] [<N> tokens]]",
 		Summary: "Keep working towards an objective until it is met or its budget runs out",
-		Raw:     true, Follows: except("", "budget", "pause", "drop"), Complete: firstWord("pause", "resume", "drop", "budget"), Run: goal,
+		Raw:     true, Prompts: true, Follows: except("", "budget", "pause", "drop"), Complete: firstWord("pause", "resume", "drop", "budget"), Run: goal,
 	},
 	{
 		Name: "loop", Syntax: "[--every <duration>] [--times N] [--for <duration>] [prompt] | off", Summary: "Repeat a prompt",
-		Raw: true, Follows: except("off"), Run: loop,
+		Raw: true, Prompts: true, Follows: except("off"), Run: loop,
 		Complete: func(context.Context, *Call, string) []event.Candidate {
 			return offer("--every", "--times", "--for", "off")
 		},
@@ -63,7 +63,7 @@ func reviewDiff(ctx context.Context, c *Call) (event.Result, error) {
 // longestObjective is in characters.
 const longestObjective = 4000
 
-func goal(_ context.Context, c *Call) (event.Result, error) {
+func goal(ctx context.Context, c *Call) (event.Result, error) {
 	var err error
 	switch word, rest := cutWord(c.Args); {
 	case c.Args == "" || c.Args == "budget":
@@ -85,7 +85,7 @@ func goal(_ context.Context, c *Call) (event.Result, error) {
 	case utf8.RuneCountInString(c.Args) > longestObjective:
 		return event.Result{}, c.Usage(fmt.Sprintf("an objective has at most %d characters", longestObjective))
 	default:
-		if err = c.Session.Ready(); err == nil {
+		if err = c.admit(ctx, c.Args); err == nil {
 			err = c.Session.SetGoal(c.Args)
 		}
 	}
@@ -94,6 +94,14 @@ func goal(_ context.Context, c *Call) (event.Result, error) {
 		return sayUnless(err, "There is no goal. Set one with /goal <objective>.")
 	}
 	return sayUnless(err, describeGoal(g))
+}
+
+// admit refuses a prompt, which may be empty, for the reasons that a message is refused.
+func (c *Call) admit(ctx context.Context, prompt string) error {
+	if err := c.Session.Ready(); err != nil || prompt == "" {
+		return err
+	}
+	return c.Session.Screen(ctx, prompt)
 }
 
 func describeGoal(g *event.Goal) string {
@@ -133,7 +141,7 @@ func parseBudget(words []string) (caps session.Budget, ok bool) {
 
 var loopFlags = []string{"--every", "--times", "--for"}
 
-func loop(_ context.Context, c *Call) (event.Result, error) {
+func loop(ctx context.Context, c *Call) (event.Result, error) {
 	switch {
 	case c.Args == "" && c.Session.ResumeLoop():
 		return say(describeGoal(c.Session.State().Goal))
@@ -149,7 +157,7 @@ func loop(_ context.Context, c *Call) (event.Result, error) {
 	if prompt == "" && c.Workspace.Headless {
 		return event.Result{}, c.Usage("this run takes no next message, so the loop needs its prompt")
 	}
-	err := c.Session.Ready()
+	err := c.admit(ctx, prompt)
 	if err == nil {
 		err = c.Session.StartLoop(prompt, every, caps)
 	}

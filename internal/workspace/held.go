@@ -53,7 +53,9 @@ func (a *Agent) Follow(ctx context.Context, command string, waiting func()) (_ c
 	leave = sync.OnceFunc(func() {
 		h.drop(mine)
 		mine.cancel()
+		a.Refresh()
 	})
+	a.Refresh()
 	waiting()
 	for _, other := range ahead {
 		select {

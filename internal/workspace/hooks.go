@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/radian-lsp/radian-lsp/internal/files"
@@ -119,6 +120,8 @@ func (a *Agent) startHooks(ctx context.Context) {
 	for _, entry := range a.hookEntries() {
 		if entry.Fault != "" {
 			a.warn(fmt.Sprintf("Cannot run %s: %s. See /hooks.", entry, entry.Fault))
+		} else if entry.Warning != "" {
+			a.warn(entry.Warning)
 		}
 	}
 	o.running.Lock()
@@ -167,14 +170,12 @@ func (a *Agent) Submit(ctx context.Context, m session.Message, queue bool, waiti
 	if err := a.Ready(); err != nil {
 		return err
 	}
-	a.loadExtensions(false)
-	asks := a.Folder.trustInEffect().Source == Undecided && a.Folder.mayScreen()
-	if !asks && !a.Holding() && a.hooksFor(hook.UserPromptSubmit) == nil {
+	if !a.Screens() && !a.Holding() {
 		return a.say(ctx, m, queue)
 	}
 	ctx, leave, err := a.Follow(ctx, "", waiting)
 	defer leave()
-	if err == nil && asks {
+	if err == nil && a.Folder.mayScreen() {
 		err = a.settleTrust(ctx)
 	}
 	if ctx.Err() != nil {
@@ -185,10 +186,30 @@ func (a *Agent) Submit(ctx context.Context, m session.Message, queue bool, waiti
 	return a.Say(ctx, m, queue)
 }
 
-// mayScreen reports whether trusting the folder could bring a UserPromptSubmit hook.
+// Screens reports whether a hook may hold up what the user says.
+func (a *Agent) Screens() bool {
+	a.loadExtensions(false)
+	return a.Folder.mayScreen() || a.hooksFor(hook.UserPromptSubmit) != nil
+}
+
+// Screen shows the hooks a prompt that comes by a command, and not as a message.
+func (a *Agent) Screen(ctx context.Context, prompt string) error {
+	if a.Folder.mayScreen() {
+		if err := a.settleTrust(ctx); err != nil {
+			return err
+		}
+	}
+	extra, err := a.screen(ctx, prompt)
+	if err == nil && extra != "" {
+		a.Mention(strings.TrimSpace(extra))
+	}
+	return err
+}
+
+// mayScreen reports whether the open question of trust could bring a UserPromptSubmit hook.
 func (f *Folder) mayScreen() bool {
 	const word = string(hook.UserPromptSubmit)
-	return settings.Mentions(f.configPath(), word) || mentioned(f.Path, word)
+	return f.trustInEffect().Source == Undecided && (settings.Mentions(f.configPath(), word) || mentioned(f.Path, word))
 }
 
 // screen sees a message before the session does. It may refuse it, or add to it.

@@ -137,5 +137,9 @@ func (h host) Describe(state *event.State) {
 	state.Model, state.Thinking = cmp.Or(state.Model, c.model), c.thinking
 	state.Access = cmp.Or(state.Access, string(c.Access))
 	state.Current = h.Folder.current.Load() == h.Agent
+	// An editor offers to stop only a session that runs.
+	if state.Status == event.Idle && h.role == nil && h.Holding() {
+		state.Status = event.Busy
+	}
 	state.Jobs, state.Changes = h.Shell.Running(), int(h.changes.Load())
 }

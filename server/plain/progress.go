@@ -87,7 +87,8 @@ func turnActivity(id string) activity {
 }
 
 func activities(state event.State) (all []activity) {
-	if state.Turn != "" {
+	// A message that a hook holds runs, but has no turn yet.
+	if state.Turn != "" || state.Status == event.Busy && !slices.Contains(state.Side, string(session.Compact)) {
 		all = append(all, turnActivity(state.Turn))
 	}
 	for _, side := range state.Side {

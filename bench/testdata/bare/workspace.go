@@ -21,6 +21,8 @@ func (*Folder) serverTokens() []string { return nil }
 
 func (*Agent) Cleared()                                             {}
 func (*Agent) loadExtensions(bool)                                  {}
+func (*Agent) Screens() bool                                        { return false }
+func (*Agent) Screen(context.Context, string) error                 { return nil }
 func (*Agent) endExtensions()                                       {}
 func (*Agent) prepareExtensions(context.Context) error              { return nil }
 func (*Agent) extensionTools(context.Context) []tool.Tool           { return nil }

@@ -115,6 +115,17 @@ T["a visual range attaches the selection"] = function(world)
   world:assert_sent("delta")
 end
 
+T["Ctrl-C hands back a message that a hook holds"] = function(world)
+  local config = "../home/.radian/config.toml"
+  world:write(config, world:read(config) .. '[[hooks.UserPromptSubmit]]\ncommand = "sleep 600"\ntimeout = 600\n')
+  local nvim = world:panel()
+  nvim:press("held up<CR>typing")
+  nvim:see("working")
+  nvim:press("<C-c>")
+  nvim:see_no("working")
+  nvim:expect(text, "held up\ntyping")
+end
+
 T["Ctrl-C stops a shell line"] = function(world)
   local nvim = world:panel()
   nvim:press("!echo began | tr a-z A-Z; sleep 600<CR>")

@@ -129,13 +129,14 @@ function M.submit(session)
   M.send(session, line, attachments)
 end
 
----Stops one thing: what runs beside the turn, or else the turn, or else a loop that waits for its next.
+---Stops one thing: what runs beside the turn, or else the turn, or else a held message or a waiting loop.
 ---@param session radian.Session
 ---@param what? string One of `state.side`, to stop that and nothing else.
 ---@return boolean running Whether there was anything to stop.
 function M.cancel(session, what)
   local state = session.state or {}
-  local goes_on = state.goal and (state.goal.status == "active" or state.goal.status == "waiting")
+  local driven = state.goal and (state.goal.status == "active" or state.goal.status == "waiting")
+  local goes_on = driven or state.status == "running"
   local args = what or (state.side or {})[1] or (state.turn and "turn " .. state.turn) or (goes_on and "turn" or nil)
   if args then
     session:execute("radian.cancel", { args = args }, function(err)
