@@ -126,6 +126,17 @@ T["Ctrl-C hands back a message that a hook holds"] = function(world)
   nvim:expect(text, "held up\ntyping")
 end
 
+T["Messages that a hook refuses come back in the order typed"] = function(world)
+  local config = "../home/.radian/config.toml"
+  local hook = '[[hooks.UserPromptSubmit]]\ncommand = "until [ -e go ]; do sleep 0.05; done; exit 2"\n'
+  world:write(config, world:read(config) .. hook)
+  local nvim = world:panel()
+  nvim:press("one<CR>two<CR>three<CR>typing")
+  nvim:expect(text, "typing")
+  world:write("go", "")
+  nvim:expect(text, "one\ntwo\nthree\ntyping")
+end
+
 T["Ctrl-C stops a shell line"] = function(world)
   local nvim = world:panel()
   nvim:press("!echo began | tr a-z A-Z; sleep 600<CR>")

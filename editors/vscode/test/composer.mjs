@@ -41,6 +41,22 @@ export default (editor) => {
     await holds("an unsent steer");
   });
 
+  test("messages that a hook holds can be stopped, and come back in the order typed", async () => {
+    const { input, chat } = await editor.fresh();
+    const config = "../home/.radian/config.toml";
+    const hook = '[[hooks.UserPromptSubmit]]\ncommand = "until [ -e refuse ]; do sleep 0.05; done; exit 2"\n';
+    editor.write(config, editor.read(config) + hook);
+    await editor.send("held");
+    await chat.getByRole("button", { name: "Stop (Esc)" }).click();
+    await holds("held");
+    await input.press("Enter");
+    await editor.send("behind it");
+    editor.write("refuse", "");
+    await holds("held\nbehind it");
+    editor.configure();
+    await input.fill("");
+  });
+
   test("commands, their arguments and @ paths complete", async () => {
     const { input, chat } = await editor.fresh();
     editor.write("deep/orchard.txt", "forty pears\n");

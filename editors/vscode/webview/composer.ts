@@ -7,6 +7,11 @@ import { call } from "./host";
 import type { IconName } from "./icons";
 import { Menu } from "./menu";
 
+/** A message that awaits its answer or a later one's. */
+interface Unanswered {
+  conclude?: () => void;
+}
+
 export class Composer {
   private readonly input = h("textarea", { rows: "1", "aria-label": "Message Radian" });
   private readonly menu = new Menu(this.input, () => {
@@ -27,6 +32,7 @@ export class Composer {
   private session = "";
   /** What Esc would cancel, in the words of radian.cancel. */
   private running: string | undefined;
+  private readonly unanswered: Unanswered[] = [];
   private history: string[] = [];
   /** How many lines back the input is, and what it held before that. */
   private recall = { depth: 0, unsent: "" };
@@ -129,13 +135,22 @@ export class Composer {
     if (!this.input.value.trim()) return;
     const text = this.take();
     // Most commands ignore attachments, so only a message uses them up.
-    const chips = /^\s*(!|\/(?!\/))/.test(text) ? this.chips.all : this.chips.take();
+    const command = /^\s*(!|\/(?!\/))/.test(text);
+    const chips = command ? this.chips.all : this.chips.take();
     this.focus();
     this.sent();
     const attachments = chips.map(({ attachment }) => attachment);
-    if (await call("send", text, attachments)) return;
-    this.set(this.empty ? text : `${text}\n${this.input.value}`);
-    this.chips.add(...chips);
+    const mine: Unanswered = {};
+    const waiting = command ? [] : this.unanswered;
+    waiting.push(mine);
+    const taken = await call("send", text, attachments);
+    mine.conclude = () => {
+      if (taken) return;
+      this.set(this.empty ? text : `${text}\n${this.input.value}`);
+      this.chips.add(...chips);
+    };
+    // Refused messages come back in the order typed, though a hook answers them in any.
+    while (waiting.at(-1)?.conclude) waiting.pop()?.conclude?.();
   }
 
   private set(text: string): void {

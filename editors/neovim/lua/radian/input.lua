@@ -68,16 +68,29 @@ local function is_command(line)
   return line:match("^%s*(/+)") == "/"
 end
 
----Puts a refused message back in the composer. A mistyped command would only be in the way there.
+---Returns what to call with a line's answer. Refused messages go back to the composer in the order
+---typed, though a hook answers them in any. A mistyped command would only be in the way there.
 ---@param session radian.Session
 ---@param line string
 ---@param attachments? radian.Attachment[]
-local function give_back(session, line, attachments)
-  if not is_command(line) and not line:match("^%s*!") then
-    session.composer:prepend(line)
-  end
-  for _, attachment in ipairs(attachments or {}) do
-    session.composer:attach(attachment)
+---@return fun(refused: boolean)
+local function await_answer(session, line, attachments)
+  local message = not is_command(line) and not line:match("^%s*!")
+  local mine = {}
+  local waiting = message and session.unanswered or {}
+  table.insert(waiting, mine)
+  return function(refused)
+    function mine.conclude()
+      if refused and message then
+        session.composer:prepend(line)
+      end
+      for _, attachment in ipairs(refused and attachments or {}) do
+        session.composer:attach(attachment)
+      end
+    end
+    while #waiting > 0 and waiting[#waiting].conclude do
+      table.remove(waiting).conclude()
+    end
   end
 end
 
@@ -88,20 +101,20 @@ end
 function M.send(session, line, attachments, done)
   session.transcript:follow()
   ask.expect()
-  local login = { done = false }
+  local login, answered = { done = false }, await_answer(session, line, attachments)
   session:when_open(function(failed)
     if failed then
       login.done = true
-      return give_back(session, line, attachments)
+      return answered(true)
     end
     local asked, commands = session.id, is_command(line) and 1 or 0
     session.commands = session.commands + commands
     ---@param result radian.Result
     session:execute("radian.input", { text = line, attachments = attachments }, function(err, result)
       session.commands, login.done = session.commands - commands, true
+      answered(err ~= nil)
       if err then
-        session.transcript:notice(err.message, "error")
-        return give_back(session, line, attachments)
+        return session.transcript:notice(err.message, "error")
       end
       local function finish()
         draw(session, result)

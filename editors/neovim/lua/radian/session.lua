@@ -13,6 +13,7 @@ local DRAFT_DELAY_MS = 300
 ---@field id? string
 ---@field state? radian.State Absent until the session is open, and while the server is down.
 ---@field commands integer How many of the user's commands await their result.
+---@field unanswered { conclude?: fun() }[] The messages that await their answer or a later one's, oldest first.
 ---@field transcript radian.Transcript
 ---@field composer radian.Composer
 ---@field private on_event radian.OnEvent
@@ -30,7 +31,7 @@ Session.__index = Session
 ---@return radian.Session
 function Session.new(folder, on_event)
   local self = setmetatable({ folder = folder, on_event = on_event, commands = 0, seq = 0, draft = "" }, Session)
-  self.timer = assert(vim.uv.new_timer())
+  self.timer, self.unanswered = assert(vim.uv.new_timer()), {}
   return self
 end
 
