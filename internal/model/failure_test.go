@@ -142,8 +142,10 @@ func TestAKeyNeverFollowsARedirect(t *testing.T) {
 	for protocol := range protocols {
 		_, _, err := ask(t, mustOpen(t, providers("p", settings.Provider{Protocol: protocol, BaseURL: front.URL + "/v1", APIKeyEnv: "MY_KEY"}), "p/m"))
 		wantError(t, err, "redirects to "+elsewhere.URL)
+		_, err = NewRegistry(t.TempDir()).LogIn(t.Context(), none, Login{Provider: "p", Protocol: protocol, BaseURL: front.URL + "/v1", Key: "sk-very-secret"})
+		wantError(t, err, "redirects to "+elsewhere.URL)
 	}
-	if len(elsewhere.Requests()) > 0 {
+	if len(elsewhere.Visits()) > 0 {
 		t.Error("the redirect was followed")
 	}
 }

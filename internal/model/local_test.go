@@ -65,6 +65,10 @@ func TestTheWindowIsLearntFromALocalServer(t *testing.T) {
 			if c := mustOpen(t, providers(provider, p), provider+"/m"); c.info.Window != 40000 || c.blind == (provider == "vllm") {
 				t.Errorf("got %+v and %+v", c.info, c.traits)
 			}
+			offers, unlisted := NewRegistry(t.TempDir()).Offers(t.Context(), providers(provider, p), provider)
+			if unlisted != nil || len(offers) == 0 || !strings.HasPrefix(offers[0].Name, provider+"/") {
+				t.Errorf("it offers %v (%v)", offers, unlisted)
+			}
 			// With only its address, the server is known by its list of models.
 			t.Setenv("RADIAN_BASE_URL", localServer(t, localDocuments(provider, 4096)))
 			_, err := NewRegistry(t.TempDir()).Open(t.Context(), none, "m")
