@@ -1,11 +1,13 @@
 package memory
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,11 +19,11 @@ func Mentions(root string, texts []string) (paths []string, err error) {
 	if len(texts) == 0 {
 		return nil, nil
 	}
-	var pairs []string
+	var forms []string
 	longest := 0
 	for _, text := range texts {
 		for range 3 {
-			pairs, longest = append(pairs, text, ""), max(longest, len(text))
+			forms, longest = append(forms, text), max(longest, len(text))
 			quoted, _ := jsontext.AppendQuote(nil, text)
 			if string(quoted[1:len(quoted)-1]) == text {
 				break
@@ -29,12 +31,11 @@ func Mentions(root string, texts []string) (paths []string, err error) {
 			text = string(quoted[1 : len(quoted)-1])
 		}
 	}
-	// A Replacer is the standard library's way to look for many strings in one pass.
-	eraser, buffer := strings.NewReplacer(pairs...), make([]byte, 1<<20+2*longest)
+	found, buffer := finder(forms), make([]byte, 1<<20+2*longest)
 	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			var held bool
-			if held, err = holds(path, eraser, buffer, longest); held {
+			if held, err = holds(path, found, buffer, longest); held {
 				paths = append(paths, path)
 			}
 		}
@@ -46,8 +47,24 @@ func Mentions(root string, texts []string) (paths []string, err error) {
 	return paths, err
 }
 
+// finder makes a pass for each text while they are few. A Replacer, the standard
+// library's way to look for many in one pass, is far slower than one of those.
+func finder(texts []string) func(data []byte) bool {
+	if len(texts) <= 30 {
+		return func(data []byte) bool {
+			return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(data, []byte(text)) })
+		}
+	}
+	var pairs []string
+	for _, text := range texts {
+		pairs = append(pairs, text, "")
+	}
+	eraser := strings.NewReplacer(pairs...)
+	return func(data []byte) bool { return len(eraser.Replace(string(data))) < len(data) }
+}
+
 // holds reads a file in pieces that overlap, so that no text hides in a seam.
-func holds(path string, eraser *strings.Replacer, buffer []byte, overlap int) (bool, error) {
+func holds(path string, found func([]byte) bool, buffer []byte, overlap int) (bool, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return false, err
@@ -56,7 +73,7 @@ func holds(path string, eraser *strings.Replacer, buffer []byte, overlap int) (b
 	for offset := int64(0); ; offset += int64(len(buffer) - overlap) {
 		n, err := file.ReadAt(buffer, offset)
 		switch {
-		case len(eraser.Replace(string(buffer[:n]))) < n:
+		case found(buffer[:n]):
 			return true, nil
 		case err == io.EOF:
 			return false, nil

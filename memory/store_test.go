@@ -149,8 +149,11 @@ func TestMentionsFindsTextInJournalsAndAcrossSeams(t *testing.T) {
 	} {
 		check(os.WriteFile(filepath.Join(root, name), []byte(data), 0o600))
 	}
-	if got := must(Mentions(root, []string{text, "unsaid"})); len(got) != 3 || filepath.Base(got[2]) != "c-nested" {
-		t.Errorf("got %v", got)
+	for _, others := range []int{1, 100} {
+		texts := append(slices.Repeat([]string{"unsaid"}, others), text)
+		if got := must(Mentions(root, texts)); len(got) != 3 || filepath.Base(got[2]) != "c-nested" {
+			t.Errorf("with %d other texts, got %v", others, got)
+		}
 	}
 }
 

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/files"
 	"github.com/radian-lsp/radian-lsp/internal/journal"
 	"github.com/radian-lsp/radian-lsp/internal/model"
 )
@@ -86,10 +88,15 @@ func Mentions(dir string, words []string) (bool, error) {
 		quoted, _ := jsontext.AppendQuote(nil, word)
 		missing[word] = quoted[1 : len(quoted)-1]
 	}
+	// Lowering is most of the cost, and much less where only ASCII has a case.
+	lowerInto, lower := files.LowerASCII, []byte(nil)
+	if strings.ContainsFunc(strings.Join(words, ""), func(r rune) bool { return r > unicode.MaxASCII && unicode.SimpleFold(r) != r }) {
+		lowerInto = func(_, line []byte) []byte { return bytes.ToLower(line) }
+	}
 	wanted := func(line []byte) bool {
-		line = bytes.ToLower(line)
+		lower = lowerInto(lower, line)
 		for _, quoted := range missing {
-			if bytes.Contains(line, quoted) {
+			if bytes.Contains(lower, quoted) {
 				return true
 			}
 		}

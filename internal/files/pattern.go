@@ -148,7 +148,7 @@ func (n needle) index(text []byte, from int) int {
 func (p *Pattern) each(text []byte, scratch *[]byte, found func(index int, line []byte)) {
 	lower := text
 	if slices.ContainsFunc(p.needles, needle.ignoresCase) {
-		*scratch = lowerASCII(*scratch, text)
+		*scratch = LowerASCII(*scratch, text)
 		lower = *scratch
 	}
 	next := slices.Repeat([]int{-1}, len(p.needles))
@@ -178,9 +178,9 @@ func (p *Pattern) each(text []byte, scratch *[]byte, found func(index int, line 
 	}
 }
 
-// lowerASCII, unlike bytes.ToLower, keeps every offset. It takes eight bytes at
+// LowerASCII, unlike bytes.ToLower, keeps every offset. It takes eight bytes at
 // a time, because it would otherwise be most of the cost of a search.
-func lowerASCII(buf, text []byte) []byte {
+func LowerASCII(buf, text []byte) []byte {
 	const each, high = 0x0101010101010101, 0x8080808080808080
 	buf = append(append(buf[:0], text...), "padding"...)
 	for rest := buf; len(rest) >= 8; rest = rest[8:] {

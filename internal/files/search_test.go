@@ -250,7 +250,7 @@ func TestLowerASCIITouchesCapitalsAlone(t *testing.T) {
 	for i := range text {
 		text[i] = byte(i)
 	}
-	for i, b := range lowerASCII(nil, text) {
+	for i, b := range LowerASCII(nil, text) {
 		if want := text[i]; 'A' <= want && want <= 'Z' && b != want+32 || (want < 'A' || want > 'Z') && b != want {
 			t.Errorf("%#x became %#x", want, b)
 		}
