@@ -16,17 +16,17 @@ type change struct {
 	now time.Time
 }
 
-// write runs fn alone among all processes, and commits all that it did or nothing.
+// write runs fn alone among all processes, and commits all that it did or
+// nothing. It has a handle of its own, so that this process goes on reading.
 func (v *View) write(fn func(*change) error) error {
-	s := v.store
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s := newStore(v.store.dir, writePatience)
+	defer s.db.Close()
 	return s.db.Write(func(tx *disk.Tx) error {
 		if !s.enter(tx) {
 			return nil // the Tx has the error
 		}
-		v.locate()
-		c := &change{v, newFiling(s.edition), time.Now().UTC().Truncate(time.Second)}
+		c := &change{s.View(v.dir, v.audience), newFiling(s.edition), time.Now().UTC().Truncate(time.Second)}
+		c.locate()
 		err := fn(c)
 		if err == nil {
 			c.finish()

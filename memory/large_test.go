@@ -54,6 +54,17 @@ func TestALargeStoreIsReadAndCheckedOnlyWhereItIsNeeded(t *testing.T) {
 	}
 }
 
+func TestACutManifestCostsNoTable(t *testing.T) {
+	v := large(t)
+	tables, path := v.files("store-*/*.sst"), v.files("store-*/MANIFEST")[0]
+	check(os.Truncate(path, must(os.Stat(path)).Size()-3))
+	_, err := v.List(Filter{})
+	if left := v.files("store-*/*.sst"); !slices.Equal(left, tables) {
+		t.Errorf("of %d tables, %d are left", len(tables), len(left))
+	}
+	wantError(t, err, event.CodeDamaged, "cut short")
+}
+
 func TestATableCutWhileItIsOpenIsReported(t *testing.T) {
 	v := large(t)
 	contents(v)

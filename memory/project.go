@@ -51,7 +51,7 @@ func (c *change) setKeys(project string, keys ...string) {
 // ensureProject returns the project in use, registering the folder if it has none.
 func (c *change) ensureProject() string {
 	if c.project == "" {
-		c.project, c.located = newID(projectIDs), unlocated // the view must locate itself again if this fails
+		c.project = newID(projectIDs)
 		c.setKeys(c.project, c.identity.key)
 	}
 	return c.project

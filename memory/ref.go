@@ -66,6 +66,7 @@ func (v *View) Resolve(name string) (text string, ok bool) {
 	}
 	// A store that cannot be read just now has not forgotten anything: what was read before stands.
 	if v.read(resolve) != nil {
+		v.store.guesses.Add(1)
 		v.store.mu.Lock()
 		defer v.store.mu.Unlock()
 		if v.store.edition != nil {

@@ -24,8 +24,10 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/memory/internal/disk"
 	"github.com/radian-lsp/radian-lsp/memory/internal/rank"
 )
@@ -58,7 +60,14 @@ type Store struct {
 	edition  *edition
 	searcher rank.Searcher
 	failure  failure
+
+	// guesses counts the answers that Resolve has given while it could not read.
+	guesses atomic.Uint64
 }
+
+// How long to wait for another process. A reader waits only for a commit, which
+// takes milliseconds; a writer also for the writes before it, however large.
+const readPatience, writePatience = 10 * time.Second, time.Minute
 
 // A failure to read is remembered for a moment, so that a session which
 // resolves a hundred refs does not meet it a hundred times.
@@ -70,17 +79,20 @@ type failure struct {
 
 // Open returns the store under home, which is RADIAN_HOME. It touches no file.
 func Open(home string) *Store {
-	dir := disk.Dir(filepath.Join(home, "memory"))
-	return &Store{dir: dir, db: disk.DB{Dir: dir, Upgrade: upgrade}}
+	return newStore(disk.Dir(filepath.Join(home, "memory")), readPatience)
 }
 
-// Generation differs after any process has changed the store, and is zero
-// while there is none. It costs one stat.
-func (s *Store) Generation() uint64 { return uint64(s.dir.Stamp()) }
+func newStore(dir disk.Dir, patience time.Duration) *Store {
+	return &Store{dir: dir, db: disk.DB{Dir: dir, Upgrade: upgrade, Patience: patience}}
+}
+
+// Generation differs whenever Resolve may answer otherwise: after any process
+// has changed the store, and after a guess. It costs one stat.
+func (s *Store) Generation() uint64 { return uint64(s.dir.Stamp()) + s.guesses.Load() }
 
 // Check reads the whole store, where other operations check only what they use.
 func (s *Store) Check() error {
-	db := disk.DB{Dir: s.dir, Upgrade: upgrade} // afresh, as a table is checked only once
+	db := &newStore(s.dir, readPatience).db // afresh, as a table is checked only once
 	defer db.Close()
 	return db.Read((*disk.Tx).Verify)
 }
@@ -95,7 +107,7 @@ func (s *Store) read(fn func()) error {
 			fn()
 		}
 	})
-	if err != nil {
+	if err != nil && event.CodeOf(err) != event.CodeLocked { // a lock is cheap to try again
 		s.failure = failure{err, s.dir.Stamp(), time.Now().Add(5 * time.Second)}
 	}
 	return err

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/radian-lsp/radian-lsp/internal/event"
+	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
 func (v *View) files(pattern string) []string {
@@ -108,8 +111,35 @@ func TestALostGenerationFileLosesNoRecord(t *testing.T) {
 	must(v.Add(Draft{Content: "one"}))
 	check(os.Remove(v.files("generation")[0]))
 	must(v.Add(Draft{Content: "two"}))
+	check(os.Remove(v.files("generation")[0]))
 	if got := contents(v); !slices.Equal(got, []string{"one", "two"}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestAnUpgradeStartsAfreshAfterAKilledOne(t *testing.T) {
+	v := fresh(t)
+	check(os.CopyFS(string(v.store.dir), os.DirFS("../testdata/formats/memory-1/memory")))
+	check(store.Write(filepath.Join(string(v.store.dir), "building", "00001.mem"), nil))
+	if got := contents(v); len(got) == 0 {
+		t.Error("the global records are gone")
+	}
+}
+
+func TestReadersTogetherGetPastWhatAKilledWriterLeft(t *testing.T) {
+	v := fresh(t)
+	must(v.Add(Draft{Content: "one"}))
+	for range 10 {
+		for _, name := range []string{"LOCK", "900001.sst", "900002.sst", "900003.sst", "900004.sst", "900005.sst", "900006.sst"} {
+			check(os.WriteFile(filepath.Join(v.files("store-*")[0], name), nil, 0o600))
+		}
+		var readers errgroup.Group
+		for range 8 {
+			readers.Go(v.elsewhere().store.Check)
+		}
+		if err := readers.Wait(); err != nil || v.files("store-*/LOCK") != nil {
+			t.Fatalf("the store was not mended: %v", err)
+		}
 	}
 }
 

@@ -22,9 +22,6 @@ type View struct {
 	project  string
 }
 
-// unlocated is a stamp that no edition has.
-const unlocated = 1
-
 // An Audience says whose model a View serves. It limits recall and the tools,
 // never what a person can list.
 type Audience struct {

@@ -49,11 +49,12 @@ func (tx *Tx) commit() error {
 	case s.name == "" || s.worn() || size > 2*tableSize:
 		return tx.rewrite()
 	}
+	if err := tx.excludeReaders(); err != nil {
+		return err
+	}
 	if err := tx.db.Dir.announce(); err != nil {
 		return err
 	}
-	tx.stopReading()
-	s.close()
 	options := small(tx.db.Dir.join(s.name))
 	// A transaction may fill 15% of the memtable.
 	db, err := openToWrite(options.WithMemTableSize(max(options.MemTableSize, 8*size)), s.recent+2*size)
@@ -81,11 +82,12 @@ func (tx *Tx) rewrite() error {
 	if err == nil {
 		err = build(dir.join(building), tx.merged())
 	}
-	if err = cmp.Or(tx.err, err); err != nil {
+	if err = cmp.Or(tx.err, err); err == nil {
+		err = tx.excludeReaders()
+	}
+	if err != nil {
 		return errors.Join(err, os.RemoveAll(dir.join(building)))
 	}
-	tx.stopReading()
-	old.close()
 	if err := os.Rename(dir.join(building), dir.join(name)); err != nil {
 		return err
 	}

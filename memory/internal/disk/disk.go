@@ -2,11 +2,13 @@
 // admits only one. It knows nothing of what the keys and values mean.
 //
 // Every look at the database is made under a file lock, and it is open for
-// writing only while a commit lasts. Beside it lies the generation file. Its
-// first line holds the format's version and the name of the database's
-// directory, and it grows by a byte before each commit, so that one stat tells
-// a reader whether what it has open is still good. Replacing that file switches
-// to another database in one step.
+// writing only while a commit lasts. Writers take turns, but keep readers out
+// only for that moment, however long they take to prepare it.
+//
+// Beside the database lies the generation file. Its first line holds the
+// format's version and the name of the database's directory, and it grows by a
+// byte before each commit, so that one stat tells a reader whether what it has
+// open is still good. Replacing that file switches to another database in one step.
 package disk
 
 import (
@@ -14,10 +16,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 )
@@ -30,12 +29,12 @@ type DB struct {
 	Dir Dir
 	// Upgrade changes the keys of any earlier format into those of the present one.
 	Upgrade func(*Tx)
+	// Patience is how long to wait for a lock.
+	Patience time.Duration
 
 	snapshot *snapshot // nil until the first look
+	gaveUp   bool      // on the last lock that it asked for
 }
-
-// An operation holds the lock for milliseconds, so whoever keeps it this long is stuck.
-const patience = time.Minute
 
 var (
 	errStale   = errors.New("the database has changed")
@@ -52,7 +51,7 @@ func (db *DB) Read(fn func(*Tx)) error {
 		fn(tx)
 		return nil
 	}
-	if stamp := db.Dir.Stamp(); stamp == 0 || db.snapshot != nil && db.snapshot.stamp == stamp {
+	if stamp := db.Dir.Stamp(); stamp == 0 && db.Dir.vacant() || stamp != 0 && db.snapshot != nil && db.snapshot.stamp == stamp {
 		if err := (&Tx{db: db, Stamp: stamp}).run(look); !errors.Is(err, errStale) {
 			return err
 		}
@@ -68,8 +67,13 @@ func (db *DB) Write(fn func(*Tx) error) error {
 	if err := os.MkdirAll(string(db.Dir), 0o700); err != nil {
 		return err
 	}
+	turn, err := db.lock(writerLock, false)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
 	tx := &Tx{db: db}
-	if tx.err = tx.begin(false); tx.err == nil {
+	if tx.err = tx.begin(readsShare); tx.err == nil {
 		tx.err = db.Dir.sweep(db.snapshot.name)
 	}
 	return tx.run(func(tx *Tx) error {
@@ -83,15 +87,13 @@ func (db *DB) Write(fn func(*Tx) error) error {
 // Close releases the files that are kept open between operations.
 func (db *DB) Close() { db.snapshot.close() }
 
-// On Windows Badger has no read-only mode, and a file that is open cannot be removed.
-const readsShare = runtime.GOOS != "windows"
-
 // begin takes the lock, and makes the snapshot that of the present data.
 func (tx *Tx) begin(shared bool) (err error) {
 	db := tx.db
-	if tx.lock, err = db.Dir.lock(shared); err != nil {
+	if tx.lock, err = db.lock(tablesLock, shared); err != nil {
 		return err
 	}
+	tx.exclusive = !shared
 	if s := db.snapshot; s == nil || s.db == nil || s.stamp != db.Dir.Stamp() {
 		if err = db.reopen(shared); errors.Is(err, errUnready) {
 			_ = tx.lock.Close()
@@ -121,39 +123,20 @@ func (db *DB) reopen(shared bool) error {
 	if db.snapshot, err = openSnapshot(db.Dir, name); err != nil || name == "" || version == format {
 		return err
 	}
-	tx := &Tx{db: db, Stamp: db.snapshot.stamp, upgrading: true}
-	err = tx.run(func(tx *Tx) error {
-		db.Upgrade(tx)
-		return tx.rewrite()
-	})
-	if err != nil {
-		db.snapshot.close()
+	if err := db.upgrade(); err != nil {
 		return err
 	}
 	return db.reopen(false)
 }
 
-// lock waits in the kernel's queue, which is fair where polling is not.
-func (d Dir) lock(shared bool) (*flock.Flock, error) {
-	lock := flock.New(d.join("lock"))
-	try, take := lock.TryLock, lock.Lock
-	if shared {
-		try, take = lock.TryRLock, lock.RLock
-	}
-	if free, err := try(); err != nil {
-		return nil, err
-	} else if free {
-		return lock, nil
-	}
-	taken := make(chan error, 1)
-	go func() { taken <- take() }()
-	select {
-	case err := <-taken:
-		return lock, err
-	case <-time.After(patience):
-		go lock.Close() // returns once take has
-		return nil, event.Errorf(event.CodeLocked, "another radian-lsp has held %s for %v; resume or end that process", lock.Path(), patience)
-	}
+// upgrade runs while its caller has the lock alone.
+func (db *DB) upgrade() error {
+	defer db.snapshot.close()
+	tx := &Tx{db: db, Stamp: db.snapshot.stamp, exclusive: true, err: db.Dir.sweep(db.snapshot.name)}
+	return tx.run(func(tx *Tx) error {
+		db.Upgrade(tx)
+		return tx.rewrite()
+	})
 }
 
 // sweep removes the databases that an interrupted rewrite left behind.

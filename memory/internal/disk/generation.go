@@ -21,7 +21,7 @@ const (
 	building = "building"
 )
 
-// A Stamp differs after each commit. It is zero while there is no database.
+// A Stamp differs after each commit. It is zero while there is no generation file.
 type Stamp uint64
 
 // Stamp costs one stat.
@@ -37,12 +37,9 @@ func (d Dir) Stamp() Stamp {
 // current names the database's directory, or is empty if there is none.
 func (d Dir) current(shared bool) (name string, version int, err error) {
 	file, err := os.Open(d.join(generation))
-	switch {
-	case missing(err) && shared:
-		return "", 0, nil
-	case missing(err):
-		return d.adopt()
-	case err != nil:
+	if missing(err) {
+		return d.adopt(shared)
+	} else if err != nil {
 		return "", 0, err
 	}
 	defer file.Close()
@@ -56,16 +53,31 @@ func (d Dir) current(shared bool) (name string, version int, err error) {
 	return name, version, nil
 }
 
-// adopt finds the newest database when no generation file names one, so that
+// adopt names the newest database when no generation file names one, so that
 // losing that small file does not lose the records. Its format may be any.
-func (d Dir) adopt() (name string, version int, err error) {
+func (d Dir) adopt(shared bool) (name string, version int, err error) {
+	if name, err = d.newest(); name == "" {
+		return "", 0, err
+	} else if shared {
+		return "", 0, errUnready
+	}
+	return name, 1, d.switchTo(name, 1)
+}
+
+func (d Dir) newest() (name string, err error) {
 	entries, err := os.ReadDir(string(d))
 	for _, entry := range slices.Backward(entries) {
 		if isDatabase(entry.Name()) {
-			return entry.Name(), 1, d.switchTo(entry.Name(), 1)
+			return entry.Name(), nil
 		}
 	}
-	return "", 0, err
+	return "", err
+}
+
+// vacant is true only if there is surely no database.
+func (d Dir) vacant() bool {
+	name, err := d.newest()
+	return name == "" && (err == nil || missing(err))
 }
 
 func newName() string { return fmt.Sprintf("store-%016x", time.Now().UnixNano()) }

@@ -49,11 +49,14 @@ func openToWrite(o badger.Options, room int64) (*badger.DB, error) {
 	return open(o)
 }
 
-// unclean reports whether a killed writer left a log that only a writer can
-// replay, or an empty one that Badger would refuse.
+// unclean reports whether a writer was killed. It may have left a log that only
+// a writer can replay, an empty one that Badger would refuse, or tables that
+// Badger removes even when it opens to read, which two readers must not both try.
 func unclean(path string) bool {
 	entries, _ := os.ReadDir(path) // opening reports it
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) == ".mem" || emptyLog(entry) })
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.Name() == "LOCK" || filepath.Ext(entry.Name()) == ".mem" || emptyLog(entry)
+	})
 }
 
 func emptyLog(entry fs.DirEntry) bool {

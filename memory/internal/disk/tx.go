@@ -19,7 +19,7 @@ type Tx struct {
 
 	db        *DB
 	lock      *flock.Flock
-	upgrading bool // within another Tx, which has the lock
+	exclusive bool // it has the lock alone, or runs within a Tx that has
 	txn       *badger.Txn
 	err       error
 	changes   []change
@@ -88,7 +88,7 @@ func (tx *Tx) Damaged(key string) {
 
 // ready reports whether there is a database to look into, and takes the lock if need be.
 func (tx *Tx) ready() bool {
-	if stamp := tx.Stamp; tx.err == nil && tx.lock == nil && !tx.upgrading {
+	if stamp := tx.Stamp; tx.err == nil && tx.lock == nil && !tx.exclusive {
 		if stamp == 0 {
 			return false
 		} else if tx.err = tx.begin(readsShare); tx.err == nil && tx.Stamp != stamp {

@@ -70,6 +70,10 @@ func list(path string) (t tables, err error) {
 			return t, err
 		}
 	}
+	// Only a writer that was cut short leaves half an entry. Otherwise the rest is lost, and Badger would delete its tables.
+	if info, err := file.Stat(); err == nil && info.Size() > size && !t.unmerged && !unclean(path) {
+		return t, fmt.Errorf("%s is cut short", file.Name())
+	}
 	slices.SortFunc(t.unverified, func(a, b span) int { return cmp.Compare(a.first, b.first) })
 	return t, nil
 }
