@@ -1,9 +1,5 @@
 package memory
 
-import (
-	"github.com/radian-lsp/radian-lsp/memory/internal/rank"
-)
-
 // A filing writes records, and keeps their indexes true. It sees the store as
 // it was when the lock was taken, so it may replace each record only once.
 type filing struct {
@@ -14,7 +10,14 @@ type filing struct {
 
 type shelfChange struct {
 	tally
-	added, removed rank.Batch
+	byAgent map[string]*reindexing
+}
+
+func (c *shelfChange) postings(agent string) *reindexing {
+	if c.byAgent[agent] == nil {
+		c.byAgent[agent] = new(reindexing)
+	}
+	return c.byAgent[agent]
 }
 
 func newFiling(e *edition) *filing {
@@ -38,7 +41,7 @@ func (f *filing) put(r Record, old *entry) {
 	}
 	change := f.on(shelf)
 	if change.count(&r, 1); r.Status == Active {
-		change.length += change.added.Add(f.seq, r.searchable())
+		change.length += change.postings(r.Agent).added.Add(f.seq, r.searchable())
 	}
 }
 
@@ -54,13 +57,13 @@ func (f *filing) takeDown(e *entry) {
 	}
 	change := f.on(shelf)
 	if change.count(&e.Record, -1); e.Status == Active {
-		change.length -= change.removed.Add(e.seq, e.searchable())
+		change.length -= change.postings(e.Agent).removed.Add(e.seq, e.searchable())
 	}
 }
 
 func (f *filing) on(shelf string) *shelfChange {
 	if f.touched[shelf] == nil {
-		f.touched[shelf] = &shelfChange{tally: f.shelf(shelf).tally}
+		f.touched[shelf] = &shelfChange{f.shelf(shelf).tally, map[string]*reindexing{}}
 	}
 	return f.touched[shelf]
 }
@@ -68,7 +71,9 @@ func (f *filing) on(shelf string) *shelfChange {
 // finish writes what sums up the records that were put.
 func (f *filing) finish() {
 	for name, change := range f.touched {
-		f.shelf(name).post(&change.added, &change.removed)
+		for agent, postings := range change.byAgent {
+			f.shelf(name).post(agent, postings)
+		}
 		f.tx.Set(tallyKey(name), change.String())
 	}
 	if len(f.touched) > 0 {

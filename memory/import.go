@@ -17,8 +17,13 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/event"
 )
 
-// MaxImport is the size limit of an import, in bytes: about a million records.
-const MaxImport = 256 << 20
+// The limits of an import, which is held in memory whole.
+const (
+	// MaxImport is in bytes: about a million records of the usual length.
+	MaxImport = 256 << 20
+	// mostImported is for a file of very short ones.
+	mostImported = 2_000_000
+)
 
 // ReadText reads at most limit bytes of UTF-8, honouring a byte order mark.
 func ReadText(r io.Reader, limit int) (string, error) {

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -43,6 +44,9 @@ func TestALargeStoreIsReadAndCheckedOnlyWhereItIsNeeded(t *testing.T) {
 		t.Errorf("the candidates are %v", offered)
 	}
 
+	purge(v.elsewhere(), "") // with nothing to erase
+	check(v.Forget("", added.ID))
+
 	_, listed := v.elsewhere().List(Filter{})
 	_, searched := v.elsewhere().Search("record1500end", 1)
 	_, _, purged := v.elsewhere().Purge("")
@@ -52,6 +56,39 @@ func TestALargeStoreIsReadAndCheckedOnlyWhereItIsNeeded(t *testing.T) {
 	if !slices.Equal(must(os.ReadFile(path)), data) {
 		t.Error("the damaged table was changed")
 	}
+}
+
+func TestASubagentsRecordsAreReadByItAlone(t *testing.T) {
+	v := fresh(t)
+	fillWith(v, Project, 200)
+	e := newEpoch(v)
+	e.next("")
+	var text strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&text, "## preference <!-- m_%d revision 1 agent=reviewer -->\nproxy record%dend %s\n", i, i, strings.Repeat("-", 1500))
+	}
+	must(v.Import("", text.String(), ""))
+	path := onDisk(v, "record1000end -")[0]
+	data := must(os.ReadFile(path))
+	data[strings.Index(string(data), "record1000end -")] ^= 1
+	check(os.WriteFile(path, data, 0o600))
+
+	if told := e.next("record1000end"); told != "" {
+		t.Errorf("the session gained %q", told)
+	}
+	if hits := must(v.Search("proxy", 1)); len(hits) != 1 || hits[0].Agent != "" {
+		t.Errorf("it finds %v", hits)
+	}
+	if offered := must(v.Candidates(Guess{Active: true}, 1)); offered[0].ID != "m_2999" {
+		t.Errorf("the candidates are %v", offered)
+	}
+	_, err := v.store.View(v.dir, Audience{Agent: "reviewer"}).Search("record1000end", 1)
+	wantError(t, err, event.CodeDamaged, path)
+}
+
+func TestAnImportOfTooManyRecordsIsRefused(t *testing.T) {
+	_, err := fresh(t).Import("", strings.Repeat("##\n", mostImported+1), "")
+	wantError(t, err, event.CodeTooLarge, "import it in parts")
 }
 
 func TestACutManifestCostsNoTable(t *testing.T) {
@@ -102,6 +139,7 @@ func TestStoredPostingsAreThoseOfTheActiveRecords(t *testing.T) {
 		for i, r := range must(v.List(Filter{Archived: true})) {
 			if random.IntN(20) == 0 || i/150 == round%4 { // a few here and there, and whole runs
 				r.Content, r.Status = sentence(), []Status{Active, Archived}[random.IntN(2)]
+				r.Agent = []string{"", "", "reviewer"}[random.IntN(3)]
 				edited = append(edited, r)
 			}
 		}
@@ -125,18 +163,20 @@ func checkPostings(t *testing.T, v *View) {
 	terms := 0
 	check(v.read(func(s sight) {
 		for _, shelf := range s.everyShelf() {
-			var want rank.Batch
-			length := 0
+			want, length := map[string]*rank.Batch{}, 0
 			for e := range shelf.all() {
 				if e.Status == Active {
-					length += want.Add(e.seq, e.searchable())
+					want[e.Agent] = cmp.Or(want[e.Agent], new(rank.Batch))
+					length += want[e.Agent].Add(e.seq, e.searchable())
 				}
 			}
-			for term, list := range want.Terms {
-				if got := shelf.corpus(); !slices.Equal(got.Postings(term), *list) || got.Length != length {
-					t.Fatalf("%s has %v in %d, want %v in %d", term, got.Postings(term), got.Length, *list, length)
+			for agent, batch := range want {
+				for term, list := range batch.Terms {
+					if got := shelf.postingsOf(agent)(term); !slices.Equal(got, *list) || shelf.length != length {
+						t.Fatalf("%s has %v in %d, want %v in %d", term, got, shelf.length, *list, length)
+					}
+					terms++
 				}
-				terms++
 			}
 		}
 	}))

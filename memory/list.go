@@ -105,10 +105,13 @@ func (g Guess) sources(s *shelf) (sources []iter.Seq[*entry]) {
 	if !strings.HasPrefix(recordIDs, g.Start) {
 		return append(sources, s.starting(g.Start))
 	}
-	for tier := range shelved + 1 {
-		if tier == shelved && g.Archived || tier != shelved && g.Active {
-			sources = append(sources, s.labelled(tierLabel(tier)))
+	if g.Active {
+		for _, label := range append(tierLabels(""), agentsLabel) {
+			sources = append(sources, s.labelled(label))
 		}
+	}
+	if g.Archived {
+		sources = append(sources, s.labelled(archivedLabel))
 	}
 	return sources
 }

@@ -84,7 +84,12 @@ func parse(text string) (scope Scope, sections []section, err error) {
 	if strings.TrimSpace(text) == "" {
 		return "", nil, event.Errorf(event.CodeUsage, "the file is empty")
 	}
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	count := countHeadings(text)
+	if count > mostImported {
+		return "", nil, event.Errorf(event.CodeTooLarge, "the file has %d records, and the limit is %d; import it in parts", count, mostImported)
+	}
+	lines, sections := strings.Split(text, "\n"), make([]section, 0, count)
 	next := func(from int) int {
 		if at := slices.IndexFunc(lines[from:], isHeading); at >= 0 {
 			return from + at
@@ -104,6 +109,15 @@ func parse(text string) (scope Scope, sections []section, err error) {
 		sections, start = append(sections, s), end
 	}
 	return scope, sections, nil
+}
+
+func countHeadings(text string) (count int) {
+	for line := range strings.Lines(text) {
+		if isHeading(line) {
+			count++
+		}
+	}
+	return count
 }
 
 // isHeading also takes a record's heading whose level or spacing was changed,

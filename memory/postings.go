@@ -12,7 +12,12 @@ import (
 // changes little however common its words are.
 const longestRun = 128
 
-func termPrefix(shelf, term string) string { return "w/" + shelf + "/" + term + "/" }
+// An indexed is a term in the records of one subagent, or with no agent in the shared ones.
+type indexed struct{ agent, term string }
+
+func (s *shelf) termPrefix(x indexed) string {
+	return "w/" + s.name + ownerTag(x.agent) + "/" + x.term + "/"
+}
 
 func (r *Record) searchable() string {
 	if r.Key == "" {
@@ -21,37 +26,46 @@ func (r *Record) searchable() string {
 	return r.Key + "\n" + r.Content
 }
 
+// corpus is the shared records. Its counts are those of the whole shelf.
 func (s *shelf) corpus() rank.Corpus {
-	return rank.Corpus{Texts: s.Active, Length: s.length, Postings: func(term string) []rank.Posting {
+	return rank.Corpus{Texts: s.Active, Length: s.length, Postings: s.postingsOf("")}
+}
+
+func (s *shelf) postingsOf(agent string) func(term string) []rank.Posting {
+	return func(term string) []rank.Posting {
 		if s.Active == 0 {
 			return nil
 		}
-		return keep(s.edition, s.postings, term, func() (list []rank.Posting) {
-			for name, run := range s.tx.Scan(termPrefix(s.name, term)) {
+		x := indexed{agent, term}
+		return keep(s.edition, s.postings, x, func() (list []rank.Posting) {
+			for name, run := range s.tx.Scan(s.termPrefix(x)) {
 				list = s.decodeRun(list, name, run)
 			}
 			return list
 		})
-	}}
+	}
 }
 
+// A reindexing is what a write does to the postings of one agent's records, or of the shared ones.
+type reindexing struct{ added, removed rank.Batch }
+
 // post brings the runs of every term up to date.
-func (s *shelf) post(added, removed *rank.Batch) {
-	for term, list := range added.Terms {
-		s.postTerm(term, *list, *cmp.Or(removed.Terms[term], new([]rank.Posting)))
+func (s *shelf) post(agent string, r *reindexing) {
+	for term, list := range r.added.Terms {
+		s.postTerm(s.termPrefix(indexed{agent, term}), *list, *cmp.Or(r.removed.Terms[term], new([]rank.Posting)))
 	}
-	for term, list := range removed.Terms {
-		if added.Terms[term] == nil {
-			s.postTerm(term, nil, *list)
+	for term, list := range r.removed.Terms {
+		if r.added.Terms[term] == nil {
+			s.postTerm(s.termPrefix(indexed{agent, term}), nil, *list)
 		}
 	}
 }
 
 // postTerm takes postings to add whose seqs rise, and are above all that are stored.
-func (s *shelf) postTerm(term string, added, removed []rank.Posting) {
+func (s *shelf) postTerm(prefix string, added, removed []rank.Posting) {
 	bySeq := func(a, b rank.Posting) int { return cmp.Compare(a.Text, b.Text) }
 	slices.SortFunc(removed, bySeq)
-	prefix, last := termPrefix(s.name, term), true
+	last := true
 	for name, stored := range s.tx.Back(prefix) {
 		from, _ := slices.BinarySearchFunc(removed, rank.Posting{Text: parseOrdinal(name)}, bySeq)
 		if gone := removed[from:]; last || len(gone) > 0 {
@@ -97,7 +111,7 @@ func (s *shelf) decodeRun(list []rank.Posting, name, run string) []rank.Posting 
 		for i := range numbers {
 			n, size := binary.Uvarint(data)
 			if size <= 0 {
-				s.tx.Damaged(termPrefix(s.name, "*") + name)
+				s.tx.Damaged(s.termPrefix(indexed{term: "*"}) + name)
 				return nil
 			}
 			numbers[i], data = uint32(n), data[size:]

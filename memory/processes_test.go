@@ -34,6 +34,7 @@ func TestMain(m *testing.M) {
 			}
 			continue
 		case "purge":
+			check(v.Forget("", must(v.Add(Draft{Scope: Global, Content: text})).ID)) // so that there is something to erase
 			purge(v, "")
 			continue
 		}
@@ -132,7 +133,7 @@ func TestAPurgeFinishesWhatAKilledOneLeft(t *testing.T) {
 		kill(v, "purge", "", random)
 		check(v.Forget("", r.ID))
 		kill(v, "purge", "", random)
-		if got := len(contents(v)); got != 300 {
+		if got := len(must(v.List(Filter{Scope: Project}))); got != 300 {
 			t.Fatalf("%d records after an interrupted purge", got)
 		}
 		purge(v, "")

@@ -28,7 +28,6 @@ func (v *View) Purge(scope Scope) (records int, texts []string, err error) {
 				}
 			}
 		}
-		c.tx.Scrub()
 		return c.store.removeDocuments()
 	})
 	return records, slices.Compact(texts), err
@@ -43,10 +42,11 @@ func (e *edition) everyShelf() []*shelf {
 }
 
 func (c *change) erase(e *entry) (texts []string) {
-	for _, r := range c.history(e) {
-		c.tx.Delete(historyPrefix(r.ID) + ordinal(uint32(r.Revision)))
-		texts = append(texts, r.Content)
+	for revision, value := range c.tx.Scan(historyPrefix(e.ID)) {
+		c.tx.Delete(historyPrefix(e.ID) + revision)
+		texts = append(texts, c.decode(e.shelf(), 0, value).Content)
 	}
+	c.tx.Scrub()
 	r := e.Record
 	r.Status = purged
 	c.put(r, e)

@@ -20,6 +20,8 @@ const (
 	// The budget is as good as full once this many records have not fitted, and
 	// stopping there keeps a request's cost the same for any number of records.
 	enoughMisses = 32
+	// mostNews is how many of a scope's latest writes a request looks through.
+	mostNews = 1000
 	// A match must score this much, which a word in most records does not, and half of the best.
 	weakestMatch = 0.5
 	// The start of a message says what it is about; the rest may be a pasted log.
@@ -84,7 +86,8 @@ func newRecall(s sight, request Request) *recall {
 	for _, name := range request.Given {
 		given := parseRef(name)
 		e, latest := s.resolve(given)
-		if seq, err := strconv.ParseUint(given.detail, 10, 32); err == nil {
+		// A seq above the store's was given before a backup was restored.
+		if seq, err := strconv.ParseUint(given.detail, 10, 32); err == nil && uint32(seq) <= s.seq {
 			r.since = max(r.since, uint32(seq))
 		}
 		if e != nil {
@@ -145,18 +148,22 @@ func (r *recall) supersede() {
 // and the newest first among equals. Global records go first so that a large
 // project cannot crowd them out, and get a quarter at most.
 func (r *recall) fill() {
-	for _, shelf := range []*shelf{r.global, r.project} {
-		misses := 0
-		for tier := preferred; tier <= unverified && misses < enoughMisses; tier++ {
-			for e := range shelf.labelled(tierLabel(tier)) {
-				if misses == enoughMisses {
-					break
-				}
-				if r.untold(e) && r.fits(e) {
-					r.tell(e, told)
-				} else if r.untold(e) {
-					r.missed, misses = append(r.missed, e), misses+1
-				}
+	r.fillFrom(r.global)
+	r.fillFrom(r.project)
+}
+
+func (r *recall) fillFrom(shelf *shelf) {
+	misses := 0
+	for _, label := range tierLabels(r.Agent) {
+		for e := range shelf.labelled(label) {
+			switch {
+			case misses == enoughMisses:
+				return
+			case !r.untold(e):
+			case r.fits(e):
+				r.tell(e, told)
+			default:
+				r.missed, misses = append(r.missed, e), misses+1
 			}
 		}
 	}
@@ -173,9 +180,9 @@ func (r *recall) news() {
 		return
 	}
 	for _, shelf := range r.shelves("") {
-		room, misses := r.budget, 0
+		room, misses, looked := r.budget, 0, 0
 		for e := range shelf.newest() {
-			if e.seq <= r.since || misses == enoughMisses {
+			if looked++; e.seq <= r.since || misses == enoughMisses || looked > mostNews {
 				break
 			}
 			if r.untold(e) && e.cost() <= room {

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -125,6 +126,22 @@ func TestAWriteShowsInTheNextRequestThoughTheBudgetIsSpent(t *testing.T) {
 	must(v.Archive(target(r)))
 	if text, ok := v.Resolve(name); ok {
 		t.Errorf("an archived record resolves to %q", text)
+	}
+}
+
+func TestAWriteShowsAfterABackupIsRestored(t *testing.T) {
+	v, backup := fresh(t), t.TempDir()
+	fillWith(v, Project, 400)
+	check(os.CopyFS(backup, os.DirFS(string(v.store.dir))))
+	e := newEpoch(v)
+	e.next("")
+	fillWith(v, Global, 10)
+	e.next("")
+	check(os.RemoveAll(string(v.store.dir)))
+	check(os.CopyFS(string(v.store.dir), os.DirFS(backup)))
+	must(v.Add(Draft{Content: "written since"}))
+	if text := e.next(""); !strings.Contains(text, "written since") {
+		t.Errorf("gained\n%s", text)
 	}
 }
 

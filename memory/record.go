@@ -98,6 +98,8 @@ func (r *Record) tidy() error {
 		return event.Errorf(event.CodeTooLarge, "the text is longer than a record's limit of %d KiB; split it, or keep it in a file", MaxContent>>10)
 	case len(r.Key) > MaxKey || strings.Contains(r.Key, "<!--"):
 		return event.Errorf(event.CodeUsage, "a key is at most %d bytes long and cannot hold <!--", MaxKey)
+	case len(r.Agent) > MaxKey:
+		return event.Errorf(event.CodeUsage, "an agent's name is at most %d bytes long", MaxKey)
 	case !printable(r.Content) || !printable(r.Key) || !printable(r.Agent):
 		return event.Errorf(event.CodeUsage, "the text holds control characters or is not UTF-8; a record takes plain text only")
 	}

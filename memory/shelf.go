@@ -1,12 +1,8 @@
 package memory
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"iter"
-	"strconv"
-	"strings"
 
 	"github.com/radian-lsp/radian-lsp/memory/internal/rank"
 )
@@ -19,7 +15,7 @@ type shelf struct {
 
 	entries  map[uint32]*entry // by seq
 	holders  map[slot]*entry
-	postings map[string][]rank.Posting
+	postings map[indexed][]rank.Posting
 }
 
 // An entry is one stored revision. Its Record never changes.
@@ -43,14 +39,12 @@ func (t tally) String() string {
 	return fmt.Sprint(t.Active, t.Unverified, t.Agents, t.Archived, t.Unpurged, t.keyed, t.length)
 }
 
-func recordPrefix(shelf string) string       { return "n/" + shelf + "/" }
-func labelsOf(shelf string) string           { return "l/" + shelf + "/" }
-func labelPrefix(shelf, label string) string { return labelsOf(shelf) + label + "/" }
-func tallyKey(shelf string) string           { return "c/" + shelf }
+func recordPrefix(shelf string) string { return "n/" + shelf + "/" }
+func tallyKey(shelf string) string     { return "c/" + shelf }
 
 func (e *edition) shelf(name string) *shelf {
 	return keep(e, e.shelves, name, func() *shelf {
-		s := &shelf{edition: e, name: name, entries: map[uint32]*entry{}, holders: map[slot]*entry{}, postings: map[string][]rank.Posting{}}
+		s := &shelf{edition: e, name: name, entries: map[uint32]*entry{}, holders: map[slot]*entry{}, postings: map[indexed][]rank.Posting{}}
 		if counts, found := e.tx.Get(tallyKey(name)); found {
 			if _, err := fmt.Sscan(counts, &s.Active, &s.Unverified, &s.Agents, &s.Archived, &s.Unpurged, &s.keyed, &s.length); err != nil {
 				e.tx.Damaged(tallyKey(name))
@@ -150,46 +144,3 @@ func (r *Record) shelf() string {
 func (r *Record) kept() bool { return r.Status == Active || r.Status == Archived }
 
 func (r *Record) slot() slot { return slot{r.Agent, r.Key} }
-
-// The tiers, by their claim on the model's attention.
-const preferred, verified, unverified, shelved = 0, 1, 2, 3
-
-func (r *Record) tier() int {
-	switch {
-	case r.Status == Archived:
-		return shelved
-	case r.Kind == preference:
-		return preferred
-	case r.Verified:
-		return verified
-	}
-	return unverified
-}
-
-// labels lists the ways in which a record can be looked up.
-func (r *Record) labels() []string {
-	if !r.kept() {
-		return nil
-	}
-	labels := []string{tierLabel(r.tier()), r.textLabel()}
-	if r.Key != "" && r.Status == Active {
-		labels = append(labels, r.slot().label())
-	}
-	return labels
-}
-
-func tierLabel(tier int) string { return "t" + strconv.Itoa(tier) }
-
-const slotLabels = "k" // how they start
-
-func (s slot) label() string { return slotLabels + digest(s.agent+"\x00"+s.key) }
-
-// textLabel is the same for records that differ only in case, spacing and a full stop.
-func (r *Record) textLabel() string {
-	return "=" + digest(strings.TrimRight(strings.Join(strings.Fields(fold(r.Content)), " "), ".!。"))
-}
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:10])
-}

@@ -54,6 +54,7 @@ func TestBadRecordsAreRefused(t *testing.T) {
 		{Draft{Content: "\x1b[2J"}, event.CodeUsage, "control characters"},
 		{Draft{Content: "caf\xe9"}, event.CodeUsage, "UTF-8"},
 		{Draft{Content: "x", Key: strings.Repeat("k", MaxKey+1)}, event.CodeUsage, "a key is at most"},
+		{Draft{Content: "x", Agent: strings.Repeat("a", MaxKey+1)}, event.CodeUsage, "name is at most"},
 		{Draft{Content: "x", Scope: Global, Agent: "reviewer"}, event.CodeUsage, "cannot be global"},
 		{Draft{Content: strings.Repeat("x", MaxContent+1)}, event.CodeTooLarge, "64 KiB"},
 	} {

@@ -127,8 +127,11 @@ func (s sight) tells(e *entry) bool {
 
 // best ranks what the model may be told against a query.
 func (s sight) best(query string, limit int) (entries []*entry, scores []float32) {
-	shelves := s.shelves("")
-	for hit := range s.searcher.Search([]rank.Corpus{s.project.corpus(), s.global.corpus()}, query) {
+	shelves, corpora := s.shelves(""), []rank.Corpus{s.project.corpus(), s.global.corpus()}
+	if s.Agent != "" {
+		shelves, corpora = append(shelves, s.project), append(corpora, rank.Corpus{Postings: s.project.postingsOf(s.Agent)})
+	}
+	for hit := range s.searcher.Search(corpora, query) {
 		if e := shelves[hit.Corpus].at(hit.Text); s.tells(e) {
 			entries, scores = append(entries, e), append(scores, hit.Score)
 		}
@@ -139,15 +142,15 @@ func (s sight) best(query string, limit int) (entries []*entry, scores []float32
 	return entries, scores
 }
 
-// Get returns a record that is active or archived, and its earlier revisions, oldest first.
-func (v *View) Get(scope Scope, id string) (r Record, earlier []Record, err error) {
+// Get returns a record that is active or archived, and the revision before it, which is zero if there is none.
+func (v *View) Get(scope Scope, id string) (r, previous Record, err error) {
 	failed := v.read(func(s sight) {
 		var e *entry
 		if e, err = s.find(scope, id); err == nil {
-			r, earlier = s.record(e), s.history(e)
+			r, previous = s.record(e), cmp.Or(s.revision(e, e.Revision-1), new(entry)).Record
 		}
 	})
-	return r, earlier, cmp.Or(failed, err)
+	return r, previous, cmp.Or(failed, err)
 }
 
 // Search returns the records that best match a query, best first, from among

@@ -87,7 +87,7 @@ func memoryActions(r memory.Record) []event.Action {
 }
 
 func showMemory(_ context.Context, m *memoryCall) (event.Result, error) {
-	r, earlier, err := m.view.Get(m.scope(), m.args[0])
+	r, previous, err := m.view.Get(m.scope(), m.args[0])
 	var text strings.Builder
 	for _, field := range [][2]string{
 		{"id", r.ID}, {"scope", strings.TrimSpace(string(r.Scope) + " " + r.Project)}, {"agent", r.Agent},
@@ -101,8 +101,8 @@ func showMemory(_ context.Context, m *memoryCall) (event.Result, error) {
 	}
 	text.WriteString("\n" + r.Content)
 	// The model may overwrite its own record, and this is how a person undoes that.
-	if last := len(earlier) - 1; r.Source == memory.FromAgent && last >= 0 && earlier[last].Content != r.Content {
-		fmt.Fprintf(&text, "\n\nRevision %d said:\n%s", earlier[last].Revision, earlier[last].Content)
+	if r.Source == memory.FromAgent && previous.ID != "" && previous.Content != r.Content {
+		fmt.Fprintf(&text, "\n\nRevision %d said:\n%s", previous.Revision, previous.Content)
 	}
 	return report(r, err, "%s", &text)
 }

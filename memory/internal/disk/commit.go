@@ -42,11 +42,9 @@ func (tx *Tx) size() (bytes int64) {
 func (tx *Tx) commit() error {
 	s, size := tx.db.snapshot, tx.size()
 	switch {
-	case tx.scrub && s.name != "":
-		return tx.rewrite()
 	case len(tx.changes) == 0:
 		return nil
-	case s.name == "" || s.worn() || size > 2*tableSize:
+	case tx.scrub || s.name == "" || s.worn() || size > 2*tableSize:
 		return tx.rewrite()
 	}
 	if err := tx.excludeReaders(); err != nil {
