@@ -7,6 +7,7 @@ import (
 	"github.com/radian-lsp/radian-lsp/memory/internal/disk"
 )
 
+// The package comment lists the keys.
 const seqKey, projectPrefix, idPrefix = "q", "s/", "i/"
 
 func historyPrefix(id string) string { return "h/" + id + "/" }

@@ -10,7 +10,7 @@
 //	n/<shelf>/<seq>          a record as it is now
 //	h/<id>/<revision>        as it was before
 //	i/<id>                   its seq and shelf
-//	l/<shelf>/<label>/<seq>  that it is in a tier, fills a slot, or says some text
+//	l/<shelf>/<label>/<seq>  that it is in a tier or archived, fills a slot, or says some text
 //	w/<shelf>/<term>/<seq>   a run of the active records that hold a term; a subagent's apart
 //	c/<shelf>                the shelf's counts
 //	s/<project>              the identity keys of the folders that use the project

@@ -107,6 +107,14 @@ func TestDamageIsReportedAndLeftAlone(t *testing.T) {
 	}
 }
 
+func TestAStoreThatBadgerRefusesNamesTheWayOut(t *testing.T) {
+	v := fresh(t)
+	must(v.Add(Draft{Content: "one"}))
+	check(os.Truncate(v.files("store-*/KEYREGISTRY")[0], 0))
+	_, err := v.List(Filter{})
+	wantError(t, err, event.CodeFailed, "restore that folder from a backup")
+}
+
 func TestALostGenerationFileLosesNoRecord(t *testing.T) {
 	v := fresh(t)
 	must(v.Add(Draft{Content: "one"}))

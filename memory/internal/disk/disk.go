@@ -150,8 +150,10 @@ func (d Dir) sweep(current string) error {
 	return err
 }
 
+const wayOut = "restore that folder from a backup, or move it away to start afresh"
+
 func (d Dir) damaged(cause any) error {
-	return event.Errorf(event.CodeDamaged, "the memory store in %s is damaged (%v); restore that folder from a backup, or move it away to start afresh", d, cause)
+	return event.Errorf(event.CodeDamaged, "the memory store in %s is damaged (%v); %s", d, cause, wayOut)
 }
 
 func missing(err error) bool { return errors.Is(err, fs.ErrNotExist) }

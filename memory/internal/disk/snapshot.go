@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"fmt"
 	"runtime"
 
 	"github.com/dgraph-io/badger/v4"
@@ -26,7 +27,8 @@ func openSnapshot(dir Dir, name string) (_ *snapshot, err error) {
 	}
 	// Badger's own lock would keep writers out for as long as this is open.
 	if s.db, err = open(small(dir.join(name)).WithReadOnly(readsShare).WithBypassLockGuard(readsShare)); err != nil {
-		return nil, err
+		// The tables are sound, but Badger has other files, and does not say whether one is damaged or out of reach.
+		return nil, fmt.Errorf("%w; if a file there is damaged, %s", err, wayOut)
 	}
 	runtime.AddCleanup(s, func(db *badger.DB) { _ = db.Close() }, s.db)
 	return s, nil

@@ -66,8 +66,8 @@ func (s *Searcher) terms(query string) (wanted []string) {
 // terms is what one word is indexed under. Stored postings depend on it, so a
 // change needs a new format of the store.
 //
-// An identifier counts as a whole and
-// as its parts, so that parseHTTPHeader, parse_http_header and "header" meet.
+// An identifier counts as a whole and as its parts, so that parseHTTPHeader,
+// parse_http_header and "header" meet.
 func terms(word string) (terms []string) {
 	parts := split(word)
 	if len(parts) > 1 {
