@@ -135,11 +135,11 @@ func TestAWriteShowsAfterABackupIsRestored(t *testing.T) {
 	check(os.CopyFS(backup, os.DirFS(string(v.store.dir))))
 	e := newEpoch(v)
 	e.next("")
-	fillWith(v, Global, 10)
+	must(v.Import("", strings.Repeat("## fact\nLost with the restore.\n", 10), ""))
 	e.next("")
 	check(os.RemoveAll(string(v.store.dir)))
 	check(os.CopyFS(string(v.store.dir), os.DirFS(backup)))
-	must(v.Add(Draft{Content: "written since"}))
+	must(v.Add(Draft{Content: "written since" + strings.Repeat(" padding", 30)}))
 	if text := e.next(""); !strings.Contains(text, "written since") {
 		t.Errorf("gained\n%s", text)
 	}
