@@ -91,7 +91,8 @@ func timeMemory(b *testing.B, count int, measure func(name string, runs int, run
 		w.Model.Add(scripted.Reply{Say: "ok"})
 		w.Run("-p", p.sentence(8))
 	})
-	measure("cli-purge", 3, func() { w.Run("memory", "purge", "--yes") })
+	w.Run("memory", "forget", "--yes", strings.Fields(w.Run("memory", "add", "to be purged"))[1])
+	measure("cli-purge", 1, func() { w.Run("memory", "purge", "--yes") })
 
 	e := w.Start(e2e.EditorOptions{})
 	turn := func(replies ...scripted.Reply) {

@@ -141,7 +141,7 @@ var inputLimits = []limit{
 			c.Model.Add(scripted.Reply{Say: "report", Hold: "all"})
 		}
 		c.e.Must("share it out")
-		Eventually(c.t, "eight subagents", func() bool { return len(c.Model.Unused()) <= 92 })
+		Eventually(c.t, "eight subagents", func() bool { return strings.Count(c.e.Panel().Transcript(), "assistant running") >= 8 })
 		c.e.CatchUp()
 		running := counted(c.e.Panel().Transcript(), "assistant running")
 		c.Model.Release("all")
