@@ -178,7 +178,7 @@ func (b *broker) connectUnix(socket int, address []byte, thread int) error {
 		return err
 	}
 	defer unix.Close(target)
-	pinned := "/proc/self/fd/" + strconv.Itoa(target)
+	pinned := descriptor(target)
 	if path, err = os.Readlink(pinned); err != nil {
 		return err
 	}

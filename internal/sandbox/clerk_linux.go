@@ -2,8 +2,8 @@ package sandbox
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -17,13 +17,19 @@ import (
 // gains nothing by swapping a path meanwhile.
 type clerk struct {
 	policy *Policy
+	// mounted is true if each writable place is a mount of its own.
+	mounted bool
 
 	mu       sync.Mutex
 	drafts   []draft
 	withheld []string
 }
 
-const writeFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
+const (
+	writeFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
+	// knownFlags leaves out the bits that openat ignores and openat2 refuses.
+	knownFlags = 0o37777703
+)
 
 // errMayBlock asks for a call to be made again, where it holds up no other.
 var errMayBlock = errors.New("may block")
@@ -31,6 +37,25 @@ var errMayBlock = errors.New("may block")
 // protects reports whether any writable tree shelters something.
 func (p *Policy) protects() bool {
 	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Level == Writable && p.Shelters(rule.Path) })
+}
+
+// keeps reports whether a path is in such a tree, where only the clerk writes.
+func (p *Policy) keeps(path string) bool {
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool {
+		return rule.Level == Writable && Within(path, rule.Path) && p.Shelters(rule.Path)
+	})
+}
+
+// forClerk is the policy as a clerk holds it: with the missing paths that it
+// protects, and without the mounts that only keep a directory in place. Those
+// would split a folder, and git cannot move a file from one mount to another.
+func (p *Policy) forClerk() *Policy {
+	held := p.existing()
+	held.set(Readable, p.creatable(held)...)
+	held.Rules = slices.DeleteFunc(slices.Clone(held.Rules), func(rule Rule) bool {
+		return rule.Level == Writable && rule.Path != "/" && held.Level(filepath.Dir(rule.Path)) == Writable && held.Shelters(rule.Path)
+	})
+	return held
 }
 
 // creatable lists the missing paths that may not be written, but that the rules
@@ -107,20 +132,41 @@ func (c *clerk) open(r request, dir, path uint64, flags int, mode uint64) (int, 
 		return 0, err
 	}
 	defer e.close()
-	// A final slash would lead through a link in spite of O_NOFOLLOW.
-	if !e.kept || e.pinned || e.slash != "" || flags&unix.O_PATH != 0 {
+	switch {
+	case !e.kept || e.pinned || e.slash != "" || flags&unix.O_PATH != 0:
 		return 0, errNotOurs
-	} else if r.hurried && e.is(unix.S_IFIFO) {
+	case e.deleted:
+		return reopen(e, flags)
+	case r.hurried && e.is(unix.S_IFIFO):
 		return 0, errMayBlock
 	}
+	// Unlike O_NOFOLLOW, this leaves no trace in the flags that a program reads back.
+	how := unix.OpenHow{Flags: uint64(flags&knownFlags | unix.O_CLOEXEC | unix.O_NOCTTY), Resolve: unix.RESOLVE_NO_SYMLINKS}
 	if flags&unix.O_CREAT != 0 {
-		mode = uint64(r.masked(mode))
+		how.Mode = uint64(r.masked(e, mode&0o7777))
 	}
 	if e.role != ordinary {
-		return c.openDraft(e, flags, uint32(mode))
+		return c.openDraft(e, flags, uint32(how.Mode))
 	}
-	return unix.Openat(e.dir, e.name, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC|unix.O_NOCTTY, uint32(mode))
+	return unix.Openat2(e.dir, e.name, &how)
 }
+
+// reopen opens a file that has no name left, as /dev/stdout may be.
+func reopen(e entry, flags int) (int, error) {
+	file, err := unix.Openat(e.dir, e.name, unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer unix.Close(file)
+	var stat unix.Stat_t
+	if unix.Fstat(file, &stat) != nil || stat.Nlink != 0 || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return 0, errNotOurs
+	}
+	return unix.Open(descriptor(file), flags|unix.O_CLOEXEC, 0)
+}
+
+// gitProbe is the target of the link by which git finds out whether it can make any.
+const gitProbe = "testing"
 
 // change makes or removes one entry.
 func (c *clerk) change(r request) error {
@@ -138,7 +184,7 @@ func (c *clerk) change(r request) error {
 	switch emptyDir := r.call == unix.SYS_MKDIRAT || removes && a[2]&unix.AT_REMOVEDIR != 0; {
 	case !e.kept || e.pinned && !emptyDir || r.call == unix.SYS_MKNODAT && (kind == unix.S_IFCHR || kind == unix.S_IFBLK):
 		return errNotOurs
-	case e.role != ordinary && !emptyDir && !removes:
+	case e.role != ordinary && !emptyDir && !removes, e.inModules && target != "" && target != gitProbe:
 		return c.withhold(e.path)
 	}
 	if err := r.pin(); err != nil {
@@ -146,50 +192,12 @@ func (c *clerk) change(r request) error {
 	}
 	switch name := e.name + e.slash; r.call {
 	case unix.SYS_MKDIRAT:
-		return unix.Mkdirat(e.dir, name, r.masked(a[2]))
+		return unix.Mkdirat(e.dir, name, r.masked(e, a[2]))
 	case unix.SYS_MKNODAT:
-		return unix.Mknodat(e.dir, name, r.masked(a[2]), 0)
+		return unix.Mknodat(e.dir, name, r.masked(e, a[2]), 0)
 	case unix.SYS_SYMLINKAT:
 		return unix.Symlinkat(target, e.dir, name)
 	default:
 		return unix.Unlinkat(e.dir, name, int(int32(a[2])))
 	}
-}
-
-// move renames or links, between two places that are both writable. What it
-// cannot judge as a whole fails as between file systems, and mv then copies it
-// file by file.
-func (c *clerk) move(r request) error {
-	a, links := r.args, r.call == unix.SYS_LINKAT
-	from, err := c.find(r, a[0], a[1], links && a[4]&unix.AT_SYMLINK_FOLLOW != 0)
-	if err != nil {
-		return err
-	}
-	defer from.close()
-	to, err := c.find(r, a[2], a[3], false)
-	if err != nil {
-		return err
-	}
-	defer to.close()
-	swaps := !links && a[4]&unix.RENAME_EXCHANGE != 0
-	switch {
-	case !from.kept && !to.kept || from.pinned || to.pinned || links && from.slash != "" || !links && a[4]&unix.RENAME_WHITEOUT != 0:
-		return errNotOurs
-	case (links || swaps) && (from.role != ordinary || to.role != ordinary) || smuggles(from, to) || swaps && smuggles(to, from):
-		return unix.EXDEV
-	}
-	switch err := r.pin(); {
-	case err != nil:
-		return err
-	case links:
-		return unix.Linkat(from.dir, from.name, to.dir, to.name+to.slash, 0)
-	case to.role != ordinary:
-		return c.moveVetted(from, to, uint(uint32(a[4])))
-	}
-	return unix.Renameat2(from.dir, from.name+from.slash, to.dir, to.name+to.slash, uint(uint32(a[4])))
-}
-
-// smuggles reports whether a move could bring in hooks or a config that no clerk has seen as such.
-func smuggles(from, to entry) bool {
-	return to.kept && (!from.kept || to.role != ordinary || strings.Contains(to.path, "/modules/") && to.inGit) && from.is(unix.S_IFDIR)
 }

@@ -1,12 +1,10 @@
 package sandbox
 
 import (
-	"crypto/rand"
 	"errors"
 	"io"
 	"os"
 	"slices"
-	"strconv"
 
 	"golang.org/x/sys/unix"
 )
@@ -24,7 +22,7 @@ type draft struct {
 }
 
 const (
-	// vettedSuffix marks the clerk's copy on its way into place.
+	// vettedSuffix marks what a clerk is putting in place. No command can touch it.
 	vettedSuffix = ".radian-vetted"
 	maxVetted    = 1 << 20
 	maxDrafts    = 64
@@ -61,7 +59,7 @@ func (c *clerk) openDraft(e entry, flags int, mode uint32) (int, error) {
 	d := draft{entry: e, text: os.NewFile(uintptr(ours), e.path), fresh: fresh}
 	d.dir, _ = unix.FcntlInt(uintptr(e.dir), unix.F_DUPFD_CLOEXEC, 0) // without it the draft is withheld
 	c.drafts = append(c.drafts, d)
-	theirs, err := unix.Open("/proc/self/fd/"+strconv.Itoa(ours), flags&unix.O_ACCMODE|unix.O_CLOEXEC, 0)
+	theirs, err := unix.Open(descriptor(ours), flags&unix.O_ACCMODE|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return 0, err
 	}
@@ -117,17 +115,21 @@ var errNotPlain = errors.New("not plain")
 
 // install replaces an entry by a new file with the source's text, if that is plain.
 func (c *clerk) install(e entry, source io.Reader, mode uint32, renameFlags uint) error {
-	text, err := io.ReadAll(io.LimitReader(source, maxVetted))
-	if err != nil || len(text) == maxVetted || !c.policy.plain(e.path, string(text)) {
+	given, err := io.ReadAll(io.LimitReader(source, maxVetted))
+	text := string(given)
+	if e.role == gitFile && !c.policy.plain(e.path, text) {
+		text = respelled(e.path, text)
+	}
+	if err != nil || len(given) == maxVetted || !c.policy.plain(e.path, text) {
 		return errNotPlain
 	}
-	name := rand.Text() + vettedSuffix
+	name := e.beside().name
 	fd, err := unix.Openat(e.dir, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, mode&0o777)
 	if err != nil {
 		return err
 	}
 	vetted := os.NewFile(uintptr(fd), name)
-	_, err = vetted.Write(text)
+	_, err = vetted.WriteString(text)
 	if err = errors.Join(err, vetted.Close()); err == nil {
 		err = unix.Renameat2(e.dir, name, e.dir, e.name, renameFlags)
 	}

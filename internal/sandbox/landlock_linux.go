@@ -92,7 +92,7 @@ func (r ruleset) addPolicy(policy *Policy, clerk bool) {
 		switch {
 		case rule.Level == Readable:
 			r.addAround(rule.Path, readRights)
-		case rule.Level == Writable && clerk && policy.Shelters(rule.Path):
+		case rule.Level == Writable && clerk && policy.keeps(rule.Path):
 			// The clerk cannot bind a socket for a command, and nothing is loaded from one.
 			r.addAround(rule.Path, readRights|unix.LANDLOCK_ACCESS_FS_MAKE_SOCK)
 		case rule.Level == Writable:

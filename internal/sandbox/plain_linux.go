@@ -40,14 +40,52 @@ func (p *Policy) plain(path, text string) bool {
 	case commondirFile:
 		return text == "../..\n"
 	case gitFile:
-		// It must lead to where hooks and config are known for what they are.
-		target, ok := strings.CutPrefix(strings.TrimSuffix(text, "\n"), "gitdir: ")
-		dir := pointer(filepath.Dir(path), target)
-		found, _ := p.roleOf(filepath.Join(dir, "config"))
-		return text == "" || ok && target == strings.TrimSpace(target) && target == filepath.Clean(target) &&
-			found == configFile && (p.Level(dir) != Writable || p.Shelters(p.Rule(dir).Path))
+		target, ok := gitDirIn(text)
+		return text == "" || ok && p.plainGitDir(filepath.Dir(path), target)
 	}
 	return false
+}
+
+func gitDirIn(text string) (target string, ok bool) {
+	target, ok = strings.CutPrefix(strings.TrimSuffix(text, "\n"), "gitdir: ")
+	return target, ok && target == strings.TrimSpace(target) && target == filepath.Clean(target)
+}
+
+// plainGitDir reports whether a .git file leads to where hooks and config are known
+// for what they are, by a way that no command can later turn with a symlink: `git
+// status` goes there unasked, once the index names the directory as a submodule.
+func (p *Policy) plainGitDir(top, target string) bool {
+	dir := pointer(top, target)
+	if found, _ := p.roleOf(filepath.Join(dir, "config")); found != configFile || strings.Count(strings.ToLower("/"+target+"/"), "/.git/") > 1 {
+		return false
+	} else if climbs(target) {
+		return p.Level(dir) != Writable || p.keeps(dir)
+	}
+	return p.beyondReach(target) || dir == target && slices.ContainsFunc(p.gitDirs, func(known string) bool {
+		rest, ok := strings.CutPrefix(dir+"/", known+"/")
+		return ok && !strings.Contains(strings.ToLower("/"+rest), "/.git/")
+	})
+}
+
+// climbs reports whether a path goes only upwards until it enters a .git.
+func climbs(path string) bool {
+	for strings.HasPrefix(path, "../") {
+		path = path[len("../"):]
+	}
+	return Within(path, ".git")
+}
+
+// respelled gives a .git file's path the other way, relative or absolute, which may be plain.
+func respelled(path, text string) string {
+	target, ok := gitDirIn(text)
+	if top := filepath.Dir(path); !ok {
+		return text
+	} else if filepath.IsAbs(target) {
+		target, _ = filepath.Rel(top, target) // which two absolute paths always have
+	} else {
+		target = filepath.Join(top, target)
+	}
+	return "gitdir: " + target + "\n"
 }
 
 func (p *Policy) plainConfig(path, text string) bool {

@@ -22,11 +22,9 @@ const (
 	gitFile
 )
 
-// roleOf also reports whether the path is in a git directory.
-func (p *Policy) roleOf(path string) (_ role, inGit bool) {
-	if strings.HasSuffix(path, vettedSuffix) {
-		return closed, false
-	} else if strings.EqualFold(filepath.Base(path), ".git") {
+// roleOf also reports whether the path is among the git directories of submodules.
+func (p *Policy) roleOf(path string) (_ role, inModules bool) {
+	if strings.EqualFold(filepath.Base(path), ".git") {
 		if slices.ContainsFunc(p.unborn, func(dir string) bool { return strings.EqualFold(dir, path) }) {
 			return closed, false
 		}
@@ -36,7 +34,7 @@ func (p *Policy) roleOf(path string) (_ role, inGit bool) {
 	if len(names) == 0 {
 		return ordinary, false
 	}
-	return roleWithin(names), true
+	return roleWithin(names), names[0] == "modules" || len(names) > 2 && names[0] == "worktrees" && names[2] == "modules"
 }
 
 // namesInGitDir is the way down to a path from the nearest git directory above

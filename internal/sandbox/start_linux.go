@@ -21,6 +21,8 @@ import (
 const (
 	supervisorName = "radian-sandbox"
 	lifelineFD     = 3
+	// hostFD is the root of our own mounts, for a clerk that has others.
+	hostFD = 4
 
 	orderTerminate = "T"
 	orderKill      = "K"
@@ -135,9 +137,7 @@ func start(cmd *exec.Cmd, policy *Policy) (family, error) {
 // the protected paths that they cannot.
 func (s *supervised) guard(policy *Policy, have layers) *Policy {
 	if have.has(withClerk) {
-		held := policy.existing()
-		held.set(Readable, policy.creatable(held)...)
-		return held
+		return policy.forClerk()
 	}
 	if have.has(withNamespaces) {
 		for _, path := range policy.reserved {
@@ -163,6 +163,14 @@ func (s *supervised) launch(cmd *exec.Cmd, wanted spec) error {
 	defer theirs.Close()
 	// This path still leads to our own code after an upgrade has replaced the file.
 	cmd.Path, cmd.Args, cmd.ExtraFiles = "/proc/self/exe", wanted.args(), []*os.File{theirs}
+	if wanted.layers.has(withClerk) && wanted.layers.has(withNamespaces) {
+		host, err := os.OpenFile("/", dirFlags, 0)
+		if err != nil {
+			return errors.Join(err, s.lifeline.Close())
+		}
+		defer host.Close()
+		cmd.ExtraFiles = append(cmd.ExtraFiles, host)
+	}
 	cmd.SysProcAttr = attributes(wanted)
 	if err := cmd.Start(); err != nil {
 		s.lifeline.Close()

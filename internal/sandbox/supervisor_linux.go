@@ -31,7 +31,7 @@ func supervise(s spec) int {
 	if s.layers.has(withNamespaces) && !s.layers.has(withClerk) {
 		defer releaseIfOrphaned(holdPlaceholders(&s.policy))
 	}
-	sockets, files := newBroker(s), &clerk{policy: &s.policy}
+	sockets, files := newBroker(s), &clerk{policy: &s.policy, mounted: s.layers.has(withNamespaces)}
 	child, err := spawn(s, sockets, files)
 	if err != nil {
 		report(reportError, err.Error())

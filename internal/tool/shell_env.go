@@ -21,7 +21,7 @@ func commandEnv(env *Env, how confinement) []string {
 		return how.policy != nil && !slices.Contains(kept, name) && (namesSecret(name) || namesSocket(name))
 	})
 	if temp := how.temp; temp != "" {
-		variables = append(variables, "TMPDIR="+temp, "TMP="+temp, "TEMP="+temp)
+		variables = append(variables, "TMPDIR="+temp, "TMP="+temp, "TEMP="+temp, javaTemp(variables, temp))
 		if env.Room {
 			variables = append(variables, "HOME="+temp)
 		}
@@ -31,6 +31,18 @@ func commandEnv(env *Env, how confinement) []string {
 		"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
 		"PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "MANPAGER=cat", "AWS_PAGER=",
 		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
+}
+
+// javaTemp is for the one common runtime that reads no variable for its temp folder.
+func javaTemp(variables []string, temp string) string {
+	const name = "JAVA_TOOL_OPTIONS="
+	option := name + `-Djava.io.tmpdir="` + temp + `"`
+	for _, variable := range variables {
+		if own, ok := strings.CutPrefix(variable, name); ok {
+			option += " " + own
+		}
+	}
+	return option
 }
 
 // RoomSees reports whether what runs for a room inherits this variable.

@@ -1,0 +1,163 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	maxLinks = 40
+	dirFlags = unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC
+)
+
+// A lookup follows one path as the thread that gave it would.
+type lookup struct {
+	thread string
+	links  int
+}
+
+// start locates a path from one of the thread's descriptors.
+func (l *lookup) start(dir int32, path string) (entry, error) {
+	if filepath.IsAbs(path) {
+		return l.locate(unix.AT_FDCWD, path)
+	}
+	link := "/fd/" + strconv.Itoa(int(dir))
+	if dir == unix.AT_FDCWD {
+		link = "/cwd"
+	}
+	base, err := unix.Open("/proc/"+l.thread+link, dirFlags, 0)
+	if err != nil {
+		return entry{}, err
+	}
+	defer unix.Close(base)
+	return l.locate(base, path)
+}
+
+// locate opens the directory of a path that starts at base, and names it.
+func (l *lookup) locate(base int, path string) (e entry, err error) {
+	bare := strings.TrimRight(path, "/")
+	parent, name := filepath.Split(bare)
+	if name == "" || name == "." || name == ".." {
+		return e, errNotOurs
+	}
+	e = entry{name: name, slash: path[len(bare):]}
+	if filepath.IsAbs(parent) && !strings.Contains(parent, "/../") {
+		if e.dir, err = openExactly(base, parent); err == nil {
+			e.path = filepath.Join(parent, name)
+			return e, nil
+		}
+	}
+	seen := base
+	if parent != "" {
+		if seen, err = l.enter(base, parent); err != nil {
+			return e, err
+		}
+		defer unix.Close(seen)
+	}
+	// The directory may be renamed between the look at its name and the check.
+	const tries = 20
+	for range tries {
+		if e.dir, parent, err = identify(seen); err == nil {
+			break
+		}
+	}
+	e.path = filepath.Join(parent, name)
+	return e, err
+}
+
+// enter opens a directory. It follows links itself, for /proc/self must mean the caller.
+func (l *lookup) enter(base int, path string) (int, error) {
+	if path == "" {
+		path = "."
+	}
+	if dir, err := openExactly(base, path); !errors.Is(err, unix.ELOOP) || l.links > maxLinks {
+		return dir, err
+	}
+	parent, name := filepath.Split(strings.TrimRight(path, "/"))
+	above, err := l.enter(base, parent)
+	if err != nil {
+		return 0, err
+	}
+	defer unix.Close(above)
+	switch target := readLink(above, name); {
+	case target == "":
+	case !inProc(above):
+		l.links++
+		return l.enter(above, target)
+	case name == "self" || name == "thread-self":
+		name = l.thread
+	}
+	return unix.Openat(above, name, dirFlags, 0)
+}
+
+// identify returns the path of a directory, and opens that. The directory may be
+// deleted, or on other mounts than ours, and then its name here is another's.
+func identify(seen int) (dir int, path string, err error) {
+	if path, err = os.Readlink(descriptor(seen)); errors.Is(err, unix.ENAMETOOLONG) {
+		return identifyByListing(seen)
+	} else if err != nil {
+		return 0, "", err
+	}
+	dir, err = openSame(unix.AT_FDCWD, path, seen)
+	return dir, path, err
+}
+
+// identifyByListing is for a path that is longer than the kernel will tell.
+func identifyByListing(seen int) (int, string, error) {
+	up, err := unix.Openat(seen, "..", dirFlags, 0)
+	if err != nil {
+		return 0, "", err
+	}
+	defer unix.Close(up)
+	above, path, err := identify(up)
+	if err != nil {
+		return 0, "", err
+	}
+	defer unix.Close(above)
+	siblings, _ := os.ReadDir(descriptor(above))
+	for _, sibling := range siblings {
+		if dir, err := openSame(above, sibling.Name(), seen); err == nil {
+			return dir, filepath.Join(path, sibling.Name()), nil
+		}
+	}
+	return 0, "", errNotOurs
+}
+
+// openSame opens a path, if that leads to the directory that is open already.
+func openSame(base int, path string, seen int) (int, error) {
+	dir, err := openExactly(base, path)
+	if err != nil {
+		return 0, err
+	}
+	var a, b unix.Stat_t
+	if unix.Fstat(dir, &a) != nil || unix.Fstat(seen, &b) != nil || a.Dev != b.Dev || a.Ino != b.Ino {
+		unix.Close(dir)
+		return 0, errNotOurs
+	}
+	return dir, nil
+}
+
+// openExactly opens a directory whose path has no link in it.
+func openExactly(base int, dir string) (int, error) {
+	return unix.Openat2(base, dir, &unix.OpenHow{Flags: dirFlags, Resolve: unix.RESOLVE_NO_SYMLINKS})
+}
+
+// readLink is empty for what is not a link.
+func readLink(dir int, name string) string {
+	var text [unix.PathMax]byte
+	n, _ := unix.Readlinkat(dir, name, text[:])
+	return string(text[:max(n, 0)])
+}
+
+func inProc(dir int) bool {
+	var system unix.Statfs_t
+	return unix.Fstatfs(dir, &system) == nil && system.Type == unix.PROC_SUPER_MAGIC
+}
+
+// descriptor is a path to one of our own open files.
+func descriptor(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
