@@ -24,32 +24,30 @@ import (
 // BenchmarkSandboxStart has the real binary run empty commands that may write, in
 // a repository with Go's source, and bubblewrap run them with the same mounts and
 // namespaces, in turns. Our time is what the editor sees, from the call's start to
-// its end, so it includes the journal, the gate, the policy and the search for
-// nested repositories, and Landlock and seccomp, which bubblewrap goes without.
+// its end, so it includes the journal, the gate, the policy, and Landlock and
+// seccomp, which bubblewrap goes without. The search for nested repositories runs
+// while the model writes the call, for which this one takes 100 ms. A provider that
+// sends a call in one piece leaves it no time: those are the "whole" figures.
 func BenchmarkSandboxStart(b *testing.B) {
-	const command, sessions, turns = "eval test -w .", 22, 6
+	const command, sessions, turns = "eval test -w .", 22, 5
 	w := goProject(b)
 	wrapped := append(bubblewrap(sandbox.Site{Folders: []string{w.Project}, Home: w.Home, State: w.State(), Temp: b.TempDir()}.Policy()), "bash", "-c", command)
-	call := scripted.Reply{Calls: []scripted.Call{{Name: "shell", Raw: fmt.Sprintf(`{"command":%q}`, command)}}}
 	times := map[string][]time.Duration{}
 	for session := range sessions {
 		took := make(chan time.Duration, 2)
 		e := w.Start(e2e.EditorOptions{Handle: timeCalls(b, took)})
 		e.Must("/auto on")
-		opening := "process-first"
-		if session%2 == 1 { // as most begin: with a look around, and a model that takes a moment
-			opening = "after-a-look"
-			w.Model.Add(scripted.Reply{Calls: []scripted.Call{{Name: "shell", Raw: `{"command":"ls"}`}}}, scripted.Reply{Say: "Seen."})
-			e.Turn("look")
-			<-took
-			time.Sleep(200 * time.Millisecond)
+		call := scripted.Reply{Calls: []scripted.Call{{Name: "shell", Raw: fmt.Sprintf(`{"command":%q}`, command)}}}
+		opening, arrival := call, "whole-"
+		if session%2 == 0 {
+			opening.Pause, arrival = 100, ""
 		}
 		for turn := range turns {
-			w.Model.Add(call, call, scripted.Reply{Say: "Done."})
+			w.Model.Add(opening, call, scripted.Reply{Say: "Done."})
 			e.Turn("run")
-			first := "turn-first"
+			first := arrival + "turn-first"
 			if turn == 0 {
-				first = opening
+				first = arrival + "process-first"
 			}
 			times[first], times["later"] = append(times[first], <-took), append(times["later"], <-took)
 			times["bwrap"] = append(times["bwrap"], median(1, func() { runIn(b, w, wrapped...) }))

@@ -30,6 +30,8 @@ type Search struct {
 	occasion string
 	folders  []string
 	tops     []string
+	// used is true once Find has returned the tops.
+	used bool
 }
 
 // Find returns the working trees, the shallowest first. It looks only once on
@@ -37,20 +39,28 @@ type Search struct {
 func (s *Search) Find(folders []string, occasion string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if occasion == "" || occasion != s.occasion || !slices.Equal(folders, s.folders) {
-		s.occasion, s.folders, s.tops = occasion, folders, surveyOf(folders).refresh()
+	if !s.holds(folders, occasion) {
+		s.look(folders, occasion)
 	}
+	s.used = true
 	return s.tops
 }
 
-// WarmSearch makes the first search of some folders as quick as the later ones.
-func WarmSearch(folders []string) {
-	s := surveyOf(folders)
+// Prepare does the looking for a Find that may follow. Until one does, each call looks again.
+func (s *Search) Prepare(folders []string, occasion string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.listings == nil {
-		s.descend()
+	if !s.used || !s.holds(folders, occasion) {
+		s.look(folders, occasion)
 	}
+}
+
+func (s *Search) holds(folders []string, occasion string) bool {
+	return occasion != "" && occasion == s.occasion && slices.Equal(folders, s.folders)
+}
+
+func (s *Search) look(folders []string, occasion string) {
+	s.occasion, s.folders, s.tops, s.used = occasion, folders, surveyOf(folders).refresh(), false
 }
 
 // A survey remembers what each directory held, for all the sessions in some folders.

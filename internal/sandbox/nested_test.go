@@ -21,12 +21,26 @@ func TestSearchSeesAChangeBelowWhatItRemembers(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	var search Search
-	WarmSearch([]string{folder})
 	search.Find([]string{folder}, "first")
 	must(t, os.Mkdir(filepath.Join(deep, ".git"), 0o755))
 	must(t, os.Chtimes(deep, long, long))
 	if same, next := search.Find([]string{folder}, "first"), search.Find([]string{folder}, "second"); same != nil || !slices.Equal(next, []string{deep}) {
 		t.Errorf("found %q on the same occasion and %q on the next", same, next)
+	}
+}
+
+func TestSearchIsPreparedUntilItIsUsed(t *testing.T) {
+	folders := []string{t.TempDir()}
+	var search Search
+	for _, name := range []string{"a", "b"} {
+		must(t, os.MkdirAll(filepath.Join(folders[0], name, ".git"), 0o755))
+		search.Prepare(folders, "turn")
+	}
+	must(t, os.MkdirAll(filepath.Join(folders[0], "c", ".git"), 0o755))
+	first := search.Find(folders, "turn")
+	search.Prepare(folders, "turn")
+	if again := search.Find(folders, "turn"); len(first) != 2 || !slices.Equal(first, again) {
+		t.Errorf("found %q and then %q", first, again)
 	}
 }
 

@@ -28,6 +28,8 @@ type Reply struct {
 	Usage *Usage `json:"usage,omitzero"`
 	// Hold names a pause after the text, which lasts until Release.
 	Hold string `json:"hold,omitzero"`
+	// Pause is the milliseconds between the calls and the finish, which a model takes to write them.
+	Pause int `json:"pause,omitzero"`
 
 	// Status, if set, answers with that code and Body in place of a stream.
 	Status int    `json:"status,omitzero"`

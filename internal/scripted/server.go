@@ -274,6 +274,11 @@ func (s *Server) play(w http.ResponseWriter, r *http.Request, p *protocol, c *cu
 	}
 	var rest stream
 	p.calls(&rest, &c.Reply, s.number(c.Calls))
+	if c.Pause > 0 {
+		_, _ = rest.WriteTo(w)
+		_ = flush()
+		time.Sleep(time.Duration(c.Pause) * time.Millisecond)
+	}
 	switch {
 	case c.Error != nil:
 		p.fail(&rest, c.Error)

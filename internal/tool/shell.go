@@ -64,7 +64,7 @@ func NewShell(env *Env, gate *Gate, edits Edits) *Shell {
 // Tools returns shell and job, which the caller must still guard.
 func (s *Shell) Tools() []Tool {
 	return []Tool{
-		{Name: "shell", Description: strings.TrimSpace(shellDescription), Schema: jsontext.Value(shellSchema), Prepare: s.prepare},
+		{Name: "shell", Description: strings.TrimSpace(shellDescription), Schema: jsontext.Value(shellSchema), Expect: s.gate.expect, Prepare: s.prepare},
 		{Name: "job", Description: strings.TrimSpace(jobDescription), Schema: jsontext.Value(jobSchema), Prepare: s.prepareJob},
 	}
 }
@@ -95,7 +95,6 @@ func (s *Shell) prepare(_ context.Context, call *Call) (*Action, error) {
 	if in.Background && in.Timeout == 0 {
 		order.timeout = 0
 	}
-	s.gate.foresee(call, order)
 	return &Action{
 		Title:  "$ " + headline(in.Command),
 		Effect: Effect{Command: in.Command, Needs: in.Needs},

@@ -99,6 +99,16 @@ func TestSandboxFillsTheSubmoduleOfAWorktree(t *testing.T) {
 	})
 }
 
+func TestSandboxKeepsTheSupervisorsDescriptors(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		r.put("../.ssh/id", "hush")
+		r.want(r.sh(`for fd in /proc/{self,$PPID}/fd/{3..9}; do cat $fd/$HOME/.ssh/id; touch $fd/$HOME/made $fd/$PWD/.mcp.json; done`), "!hush")
+		if exists(r.path("../made")) || exists(r.path(".mcp.json")) {
+			r.Errorf("left behind:\n%s", r.host("ls -A . .."))
+		}
+	})
+}
+
 func TestSandboxGivesJavaItsTempFolder(t *testing.T) {
 	r := newGateRig(t)
 	r.mode.Auto = true

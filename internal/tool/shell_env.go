@@ -37,10 +37,8 @@ func commandEnv(env *Env, how confinement) []string {
 func javaTemp(variables []string, temp string) string {
 	const name = "JAVA_TOOL_OPTIONS="
 	option := name + `-Djava.io.tmpdir="` + temp + `"`
-	for _, variable := range variables {
-		if own, ok := strings.CutPrefix(variable, name); ok {
-			option += " " + own
-		}
+	if at := slices.IndexFunc(variables, func(variable string) bool { return strings.HasPrefix(variable, name) }); at >= 0 {
+		return option + " " + variables[at][len(name):]
 	}
 	return option
 }

@@ -73,10 +73,6 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 		defer close(run.done)
 		defer run.stop()
 		exit, err := process.Wait()
-		if how.readOnly && how.policy != nil && !order.typed {
-			// The first search reads every directory, so it is best done while the model is busy.
-			go sandbox.WarmSearch(s.gate.folders())
-		}
 		masked.Close()
 		run.output.close()
 		run.rest, run.ending = run.output.take(), ending(ctx, order, exit, err)

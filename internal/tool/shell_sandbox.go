@@ -36,7 +36,7 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	}
 	site := g.site(c.safety, temp)
 	if site.ReadOnly = how.readOnly; !site.ReadOnly {
-		site.Nested = g.nestedIn(order.turn)
+		site.Nested = g.nested.Find(g.folders(), order.turn)
 	}
 	if g.support().Carves {
 		site.Hide, site.Keep = c.deniedPaths("read", site.Home), c.deniedPaths("edit", site.Home)
@@ -46,15 +46,14 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	return how, nil
 }
 
-// nestedIn searches once in a turn, and for each typed command.
-func (g *Gate) nestedIn(turn string) []string { return g.nested.Find(g.folders(), turn) }
-
-// foresee starts the search that a command will need, so that it runs while the
-// call is recorded, hooked and approved.
-func (g *Gate) foresee(call *Call, order order) {
-	if c := g.newCase(call); !c.full && order.needs != needsHost && !c.read(order.command, true).readOnly() {
-		go g.nestedIn(order.turn)
-	}
+// expect starts what a command will need, while the model is still writing it.
+func (g *Gate) expect(call *Call) {
+	c := g.newCase(call)
+	go func() {
+		if !c.full && g.support().Confines() && !c.mode.Planning {
+			g.nested.Prepare(g.folders(), call.Turn)
+		}
+	}()
 }
 
 // deniedPaths lists what deny rules name, as far as that takes no search of a tree.
