@@ -56,7 +56,7 @@ func (p *Policy) namesInGitDir(path string) []string {
 func roleWithin(names []string) role {
 	first, last := names[0], names[len(names)-1]
 	switch {
-	case first == "hooks" && (len(names) == 1 || !strings.HasSuffix(last, ".sample")):
+	case first == "hooks" && (len(names) == 1 || !strings.Contains(last, ".sample")): // rsync adds to the name at first
 		return closed
 	case len(names) == 1 && (first == "config" || first == "config.worktree"):
 		return configFile

@@ -77,6 +77,7 @@ func TestSandboxLetsCommandsMakeRepositories(t *testing.T) {
 			"git init -q deps/x && cd deps/x && git remote add origin ~/lib && git fetch -q && git sparse-checkout set a && git switch -q main && cat lib.txt",
 			"cp -a deps/x deps/y && tar c deps/y | tar x -C build && cd build/deps/y && git pull -q origin main && cat lib.txt",
 			"git clone -q ~/lib tmp && mv tmp/.git . && git config user.name N && git pull -q && git restore . && cat lib.txt && rm -rf tmp build deps",
+			"git clone -q ~/lib synced && cd synced/.git/hooks && touch .update.sample.X1 && mv .update.sample.X1 update.sample && cat ../../lib.txt",
 			"git clone -q ~/lib made && cd made && git worktree add -q tree && cd tree && git commit -qm two --allow-empty && cat lib.txt",
 			"git worktree add -q tree && cd tree && git commit -qm two --allow-empty && cat lib.txt",
 		} {
