@@ -178,7 +178,7 @@ func (p *Pattern) each(text []byte, scratch *[]byte, found func(index int, line 
 	}
 }
 
-// LowerASCII, unlike bytes.ToLower, keeps every offset. It takes eight bytes at
+// LowerASCII keeps every offset, unlike bytes.ToLower. It takes eight bytes at
 // a time, because it would otherwise be most of the cost of a search.
 func LowerASCII(buf, text []byte) []byte {
 	const each, high = 0x0101010101010101, 0x8080808080808080
