@@ -138,6 +138,11 @@ func (s *survey) descend() {
 // read takes the stamp first, so that a change meanwhile makes it out of date.
 func (l *listing) read() {
 	*l = listing{dir: l.dir, stamp: stampOf(l.dir)}
+	if isLeaf(l.dir) { // as most are, and they hold most of the files
+		_, err := os.Lstat(filepath.Join(l.dir, ".git"))
+		l.hasGit = err == nil
+		return
+	}
 	entries, _ := os.ReadDir(l.dir)
 	for _, entry := range entries {
 		if name := entry.Name(); name == ".git" {

@@ -44,6 +44,17 @@ func TestSearchIsPreparedUntilItIsUsed(t *testing.T) {
 	}
 }
 
+func TestSearchFindsAWorktreeThatHoldsOnlyFiles(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"plain/a.txt", "deep/tree/.git"} {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o755))
+		must(t, os.WriteFile(filepath.Join(folder, name), nil, 0o644))
+	}
+	if got := new(Search).Find([]string{folder}, ""); !slices.Equal(got, []string{filepath.Join(folder, "deep", "tree")}) {
+		t.Errorf("found %q", got)
+	}
+}
+
 func TestSearchFindsWhatANewOneDoes(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		folders := []string{t.TempDir()}

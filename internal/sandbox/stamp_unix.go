@@ -30,3 +30,13 @@ func stampOf(dir string) stamp {
 	}
 	return stamp{stat.Ino, stat.Ctim}
 }
+
+// isLeaf reports whether a directory is known, without reading it, to hold no other.
+func isLeaf(dir string) bool {
+	// On these file systems a directory has two links, and one for each directory in it.
+	const ext4, xfs, tmpfs = 0xEF53, 0x58465342, 0x01021994
+	var stat unix.Stat_t
+	var system unix.Statfs_t
+	return unix.Lstat(dir, &stat) == nil && stat.Nlink == 2 && unix.Statfs(dir, &system) == nil &&
+		(system.Type == ext4 || system.Type == xfs || system.Type == tmpfs)
+}

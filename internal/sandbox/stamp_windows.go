@@ -4,3 +4,5 @@ package sandbox
 type stamp struct{}
 
 func stampOf(string) stamp { return stamp{} }
+
+func isLeaf(string) bool { return false }
