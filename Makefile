@@ -63,9 +63,10 @@ archive: ## Build the archive for GOOS and GOARCH into dist/
 	cp -R LICENSE README.md docs $(DIST)/$(ARCHIVE)/ && rm $(DIST)/$(ARCHIVE)/docs/*.go
 	cd $(DIST) && $(if $(filter windows,$(GOOS)),zip -qr $(ARCHIVE).zip,tar -czf $(ARCHIVE).tar.gz) $(ARCHIVE) && rm -r $(ARCHIVE)
 
-FUZZTIME ?= 10s
+# A count, because at the end of a duration Go 1.26 now and then reports a failure that is none.
+FUZZTIME ?= 20000x
 
-fuzz: ## Fuzz each parser for FUZZTIME
+fuzz: ## Fuzz each parser; FUZZTIME=1000000x goes further
 	@set -e; git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | sed 's|/[^/]*:func | |' | while read -r package target; do \
 		echo "$$package $$target"; go test ./$$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); done
 
