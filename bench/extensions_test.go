@@ -19,7 +19,7 @@ import (
 func bareOverlay(t testing.TB) string {
 	root, _ := filepath.Abs("..")
 	replace := map[string]string{}
-	for _, pattern := range []string{"acp/*.go", "tool/fetch*.go", "workspace/hooks.go", "workspace/servers.go"} {
+	for _, pattern := range []string{"acp/*.go", "tool/fetch*.go", "workspace/hooks*.go", "workspace/servers.go"} {
 		paths, _ := filepath.Glob(filepath.Join(root, "internal", pattern))
 		for _, path := range paths {
 			replace[path] = ""

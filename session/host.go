@@ -21,7 +21,7 @@ type Host interface {
 	// Model opens the named model, or the default one if the name is empty.
 	Model(ctx context.Context, name string) (model.Client, error)
 	// Equip is called once per turn, so a change waits for the turn's end.
-	Equip(ctx context.Context) (Equipment, error)
+	Equip() (Equipment, error)
 	// Notes lists what the model should know before its next request.
 	Notes(ctx context.Context, moment Moment) []Note
 	// Compacting is called before a compaction. An error prevents it.

@@ -26,7 +26,7 @@ type gear struct {
 // equip returns the gear of the moment. If only the model is missing, it returns
 // gear without one as well as the error.
 func (s *Session) equip(ctx context.Context) (*gear, error) {
-	equipment, err := s.host.Equip(ctx)
+	equipment, err := s.host.Equip()
 	if err != nil {
 		return nil, err
 	}

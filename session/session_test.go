@@ -49,7 +49,7 @@ func (r *rig) Model(ctx context.Context, _ string) (model.Client, error) {
 	return model.NewRegistry(r.s.Dir()).Open(ctx, settings.Models{Providers: providers}, "test/model")
 }
 
-func (r *rig) Equip(context.Context) (session.Equipment, error) {
+func (r *rig) Equip() (session.Equipment, error) {
 	return session.Equipment{System: "system", Tools: r.tools}, nil
 }
 func (*rig) Prepare(context.Context) error                        { return nil }

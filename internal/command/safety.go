@@ -110,9 +110,9 @@ func completeJobs(_ context.Context, c *Call, _ string) []event.Candidate {
 	return candidates
 }
 
-func listTools(ctx context.Context, c *Call) (event.Result, error) {
+func listTools(_ context.Context, c *Call) (event.Result, error) {
 	page := event.Page{Name: "tools", Title: "Tools"}
-	for _, tool := range c.Session.Tools(ctx) {
+	for _, tool := range c.Session.Tools() {
 		sentence, _, _ := strings.Cut(strings.Join(strings.Fields(tool.Description), " "), ". ")
 		page.Rows = append(page.Rows, event.Row{Label: tool.Name, Detail: fmt.Sprintf("%.160s", strings.TrimSuffix(sentence, "."))})
 	}

@@ -99,7 +99,7 @@ func (a *Agent) prepareExtensions(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (a *Agent) extensionTools(context.Context) []tool.Tool {
+func (a *Agent) extensionTools() []tool.Tool {
 	return append([]tool.Tool{tool.Fetch(a.toolEnv())}, a.serverTools()...)
 }
 

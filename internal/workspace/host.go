@@ -51,13 +51,13 @@ func (h host) Model(ctx context.Context, name string) (model.Client, error) {
 	return h.openModel(ctx, name)
 }
 
-func (h host) Equip(ctx context.Context) (session.Equipment, error) {
+func (h host) Equip() (session.Equipment, error) {
 	c := h.Folder.configuration()
 	system := systemText + fmt.Sprintf("Working folder: %s (%s).", h.Folder.Path, runtime.GOOS)
 	if h.role != nil {
 		system += "\n\n" + subagentText + "\n" + h.role.Prompt
 	}
-	tools := h.tools(ctx)
+	tools := h.tools()
 	for i := range tools {
 		tools[i] = h.hooked(tools[i], h.gate.Guard)
 	}
@@ -65,10 +65,10 @@ func (h host) Equip(ctx context.Context) (session.Equipment, error) {
 }
 
 // Tools lists what the model is offered.
-func (a *Agent) Tools(ctx context.Context) []tool.Tool { return host{Agent: a}.tools(ctx) }
+func (a *Agent) Tools() []tool.Tool { return host{Agent: a}.tools() }
 
-func (h host) tools(ctx context.Context) []tool.Tool {
-	work := slices.Concat(h.Files.Tools(), h.Shell.Tools(), h.extensionTools(ctx))
+func (h host) tools() []tool.Tool {
+	work := slices.Concat(h.Files.Tools(), h.Shell.Tools(), h.extensionTools())
 	if h.role != nil {
 		return append(h.allowed(work), h.memoryTools(h.role)...)
 	}

@@ -23,9 +23,10 @@ func (*Agent) Cleared()                                             {}
 func (*Agent) loadExtensions(bool)                                  {}
 func (*Agent) Screens() bool                                        { return false }
 func (*Agent) Screen(context.Context, string) error                 { return nil }
+func (*Agent) trustToScreen(context.Context) error                  { return nil }
 func (*Agent) endExtensions()                                       {}
 func (*Agent) prepareExtensions(context.Context) error              { return nil }
-func (*Agent) extensionTools(context.Context) []tool.Tool           { return nil }
+func (*Agent) extensionTools() []tool.Tool                          { return nil }
 func (*Agent) screen(context.Context, string) (string, error)       { return "", nil }
 func (*Agent) beforeCompaction(context.Context, bool, string) error { return nil }
 func (*Agent) beforeStop(context.Context, int) string               { return "" }
@@ -35,7 +36,3 @@ func (*Agent) extensionNotes(context.Context, *guidance.Agent, session.Moment) [
 }
 
 func (*Agent) hooked(t tool.Tool, guard func(tool.Tool) tool.Tool) tool.Tool { return guard(t) }
-
-func (a *Agent) Submit(ctx context.Context, m session.Message, queue bool, _ func()) error {
-	return a.Say(ctx, m, queue)
-}
