@@ -70,11 +70,6 @@ const (
 	Idle When = "refused"
 )
 
-// except is a Follows that is true of all arguments but these.
-func except(passing ...string) func(string) bool {
-	return func(args string) bool { return !slices.Contains(passing, args) }
-}
-
 // Usage is the command as /help shows it.
 func (c *Command) Usage() string {
 	if c.Glued {
