@@ -3,6 +3,7 @@ package event
 import (
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,4 +81,21 @@ func TestTypedAnswers(t *testing.T) {
 			t.Errorf("%q is %+v, not %+v", c.line, got, c.want)
 		}
 	}
+}
+
+func FuzzTypedAnswer(f *testing.F) {
+	for _, line := range []string{"2", "１，２", "0", "3", "allow", "skip", "1 of them"} {
+		f.Add(line, false)
+		f.Add(line, true)
+	}
+	f.Fuzz(func(t *testing.T, line string, multiple bool) {
+		ask := Ask{Kind: Question, Multiple: multiple, Options: []Option{{ID: Deny, Label: "No"}, {ID: Allow, Label: "Once"}}}
+		switch got := ask.Typed(line); {
+		case got == nil:
+		case len(got.Selected) == 0 && got.Text != strings.TrimSpace(line):
+			t.Errorf("%q became the text %q", line, got.Text)
+		case len(got.Selected) > 1 && !multiple, slices.ContainsFunc(got.Selected, func(id string) bool { return id != Deny && id != Allow }):
+			t.Errorf("%q picks %q", line, got.Selected)
+		}
+	})
 }
