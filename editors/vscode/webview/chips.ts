@@ -3,8 +3,8 @@ import type { Chip } from "../src/bridge";
 import { button, fill, h, icon, iconButton } from "./dom";
 import { call } from "./host";
 
-/** Providers refuse larger images, and most other formats. */
-const imageLimit = { megabytes: 5, types: ["image/png", "image/jpeg", "image/gif", "image/webp"] };
+/** The server would refuse a larger image, but only once the message is sent. */
+const imageLimit = { kibibytes: 3750, types: ["image/png", "image/jpeg", "image/gif", "image/webp"] };
 
 export class Chips {
   readonly element = h("div.chips", { role: "group", "aria-label": "Attachments" });
@@ -38,8 +38,8 @@ export class Chips {
   async addImage(file: File): Promise<void> {
     if (!imageLimit.types.includes(file.type))
       throw new Error(`${file.name} is not a PNG, JPEG, GIF or WebP image; name it with @ instead.`);
-    if (file.size > imageLimit.megabytes * 2 ** 20)
-      throw new Error(`${file.name} is over ${imageLimit.megabytes} MB; crop it or scale it down.`);
+    if (file.size > imageLimit.kibibytes * 1024)
+      throw new Error(`${file.name} is over ${imageLimit.kibibytes} KiB; crop it or scale it down.`);
     const reader = new FileReader();
     const url = await new Promise<string>((resolve, reject) => {
       reader.onload = () => {
