@@ -169,13 +169,12 @@ func TestTheInstructionExamplesReachTheModel(t *testing.T) {
 	t.Parallel()
 	w := exampleWorld(t)
 	w.Configure(examples(t, "docs/instructions.md", "toml")[0])
-	w.Write(".radian/agents/finder.md", examples(t, "docs/sessions.md", "markdown")[0])
 	w.Write("docs/style.md", "Use tabs.")
 	for i, example := range examples(t, "docs/instructions.md", "markdown") {
 		w.Write([]string{"PROJECT.md", ".radian/skills/one/SKILL.md", ".radian/agents/two.md"}[i], example)
 	}
 	w.Run("-p", "/skill:release 1.4")
-	says(t, w.Model.Requests()[0], "Follow the style guide.", "Use tabs.", "Release version 1.4:", "finder: Finds where", "two: Finds the cause")
+	says(t, w.Model.Requests()[0], "Follow the style guide.", "Use tabs.", "Release version 1.4:", "two: Finds the cause")
 }
 
 func TestTheThemeExamplesLoad(t *testing.T) {

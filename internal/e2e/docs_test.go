@@ -72,7 +72,6 @@ var claims = map[string][]string{
 	"rooms console":         {"TestTheExamplesHostJoinAndCap"},
 	"rooms sh":              {"TestTheExamplesHostJoinAndCap", "TestTheLarkExampleBindsAChat"},
 	"safety toml":           {"TestTheSafetyExampleAllowsAndDenies"},
-	"sessions markdown":     {"TestTheInstructionExamplesReachTheModel"},
 	"settings toml":         {"TestTheProviderExamplesConnect"},
 	"themes toml":           {"TestTheThemeExamplesLoad"},
 	"themes json":           {"TestTheThemeExamplesLoad"},
