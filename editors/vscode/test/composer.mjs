@@ -96,21 +96,25 @@ export default (editor) => {
     await holds("/nonesuch now");
   });
 
-  test("a pasted image goes to the model, and another kind of file is refused", async () => {
+  test("a pasted image goes to the model, and a large one or another kind of file is refused", async () => {
     const { input, chat, model } = await editor.fresh();
-    const paste = (name, type) =>
+    const paste = (name, type, padding = 0) =>
       input.evaluate(
-        (element, { name, type, pixel }) => {
+        (element, { name, type, pixel, padding }) => {
           const clipboardData = new DataTransfer();
           clipboardData.items.add(
-            new File([Uint8Array.from(atob(pixel), (byte) => byte.charCodeAt(0))], name, { type }),
+            new File([Uint8Array.from(atob(pixel), (byte) => byte.charCodeAt(0)), new Uint8Array(padding)], name, {
+              type,
+            }),
           );
           element.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
         },
-        { name, type, pixel },
+        { name, type, pixel, padding },
       );
     await paste("report.pdf", "application/pdf");
     await chat.getByRole("alert").getByText("report.pdf is not a PNG").waitFor();
+    await paste("large.png", "image/png", 3750 * 1024);
+    await chat.getByRole("alert").getByText("large.png is over 3750 KiB").waitFor();
     await paste("shot.png", "image/png");
     await chat.getByRole("button", { name: "Remove shot.png" }).waitFor();
     await editor.send("/auto off");
