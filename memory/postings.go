@@ -39,7 +39,7 @@ func (s *shelf) postingsOf(agent string) func(term string) []rank.Posting {
 		x := indexed{agent, term}
 		return keep(s.edition, s.postings, x, func() (list []rank.Posting) {
 			for name, run := range s.tx.Scan(s.termPrefix(x)) {
-				list = s.decodeRun(list, name, run)
+				list = s.appendRun(list, name, run)
 			}
 			return list
 		})
@@ -69,7 +69,7 @@ func (s *shelf) postTerm(prefix string, added, removed []rank.Posting) {
 	for name, stored := range s.tx.Back(prefix) {
 		from, _ := slices.BinarySearchFunc(removed, rank.Posting{Text: parseOrdinal(name)}, bySeq)
 		if gone := removed[from:]; last || len(gone) > 0 {
-			run := slices.DeleteFunc(s.decodeRun(nil, name, stored), func(p rank.Posting) bool {
+			run := slices.DeleteFunc(s.appendRun(nil, name, stored), func(p rank.Posting) bool {
 				_, found := slices.BinarySearchFunc(gone, p, bySeq)
 				return found
 			})
@@ -88,36 +88,46 @@ func (s *shelf) postTerm(prefix string, added, removed []rank.Posting) {
 	}
 }
 
-// A run is named by a seq at or below its first, and holds the steps from there.
 func (s *shelf) setRun(prefix string, seq uint32, run []rank.Posting) {
-	key, data := prefix+ordinal(seq), make([]byte, 0, 4*len(run))
+	if key := prefix + ordinal(seq); len(run) == 0 {
+		s.tx.Delete(key)
+	} else {
+		s.tx.Set(key, encodeRun(seq, run))
+	}
+}
+
+func (s *shelf) appendRun(list []rank.Posting, name, run string) []rank.Posting {
+	list, ok := decodeRun(list, parseOrdinal(name), run)
+	if !ok {
+		s.tx.Damaged(s.termPrefix(indexed{term: "*"}) + name)
+	}
+	return list
+}
+
+// A run is named by a seq at or below its first, and holds the steps from there.
+func encodeRun(seq uint32, run []rank.Posting) string {
+	data := make([]byte, 0, 4*len(run))
 	for _, p := range run {
 		for _, n := range [...]uint32{p.Text - seq, p.Count, p.Length} {
 			data = binary.AppendUvarint(data, uint64(n))
 		}
 		seq = p.Text
 	}
-	if len(run) == 0 {
-		s.tx.Delete(key)
-	} else {
-		s.tx.Set(key, string(data))
-	}
+	return string(data)
 }
 
-func (s *shelf) decodeRun(list []rank.Posting, name, run string) []rank.Posting {
-	seq, data := parseOrdinal(name), []byte(run)
-	for len(data) > 0 {
+func decodeRun(list []rank.Posting, seq uint32, run string) (_ []rank.Posting, ok bool) {
+	for data := []byte(run); len(data) > 0; {
 		var numbers [3]uint32
 		for i := range numbers {
 			n, size := binary.Uvarint(data)
 			if size <= 0 {
-				s.tx.Damaged(s.termPrefix(indexed{term: "*"}) + name)
-				return nil
+				return nil, false
 			}
 			numbers[i], data = uint32(n), data[size:]
 		}
 		seq += numbers[0]
 		list = append(list, rank.Posting{Text: seq, Count: numbers[1], Length: numbers[2]})
 	}
-	return list
+	return list, true
 }

@@ -205,3 +205,13 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func FuzzRunOfPostings(f *testing.F) {
+	f.Add(uint32(7), "\x00\x01\x05\x82\x01\x02\x09")
+	f.Fuzz(func(t *testing.T, seq uint32, data string) {
+		first, _ := decodeRun(nil, seq, data)
+		if second, ok := decodeRun(nil, seq, encodeRun(seq, first)); !ok || !slices.Equal(first, second) {
+			t.Errorf("%v came back as %v", first, second)
+		}
+	})
+}
