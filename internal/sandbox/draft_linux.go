@@ -64,7 +64,17 @@ func (c *clerk) openDraft(e entry, flags int, mode uint32) (int, error) {
 		return 0, err
 	}
 	_ = unix.Flock(theirs, unix.LOCK_EX) // which lasts until the last copy is closed
+	if watched, err := unix.Open(descriptor(ours), unix.O_RDONLY|unix.O_CLOEXEC, 0); err == nil {
+		go c.settleOnClose(watched)
+	}
 	return theirs, nil
+}
+
+// settleOnClose is for a command that goes on only to read, which no clerk hears of.
+func (c *clerk) settleOnClose(draft int) {
+	defer unix.Close(draft)
+	_ = unix.Flock(draft, unix.LOCK_SH)
+	c.settle(false)
 }
 
 // settle puts the closed drafts in place, or with all set every one. It runs
@@ -73,7 +83,7 @@ func (c *clerk) settle(all bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.drafts = slices.DeleteFunc(c.drafts, func(d draft) bool {
-		if !all && unix.Flock(int(d.text.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+		if !all && unix.Flock(int(d.text.Fd()), unix.LOCK_SH|unix.LOCK_NB) != nil {
 			return false
 		}
 		defer d.close()

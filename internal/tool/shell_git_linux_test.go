@@ -75,7 +75,9 @@ func TestSandboxLetsCommandsMakeRepositories(t *testing.T) {
 		for _, command := range []string{
 			"git clone -q --recursive -c advice.detachedHead=false ~/dep build/dep && git -C build/dep/third/lib switch -qc hooks/config && cat build/dep/third/lib/lib.txt",
 			"git init -q deps/x && cd deps/x && git remote add origin ~/lib && git fetch -q && git sparse-checkout set a && git switch -q main && cat lib.txt",
-			"cp -a deps/x deps/y && tar c deps/y | tar x -C build && cd build/deps/y && git pull -q origin main && cat lib.txt",
+			"cp -a deps/x deps/y && mkdir build/deps && tar c deps/y | tar x -C build && cd build/deps/y && git pull -q origin main && cat lib.txt",
+			// A copied config appears although nothing else is written.
+			"mkdir -p deps/z/.git && cp deps/x/.git/config deps/z/.git && for i in {1..2000}; do grep -q origin deps/z/.git/config && echo lib && break; sleep 0.01; done",
 			"git clone -q ~/lib tmp && mv tmp/.git . && git config user.name N && git pull -q && git restore . && cat lib.txt && rm -rf tmp build deps",
 			"git clone -q ~/lib synced && cd synced/.git/hooks && touch .update.sample.X1 && mv .update.sample.X1 update.sample && cat ../../lib.txt",
 			"git clone -q ~/lib made && cd made && git worktree add -q tree && cd tree && git commit -qm two --allow-empty && cat lib.txt",
