@@ -38,17 +38,17 @@ func (r *Runner) admits(c condition, call *tool.Call) bool {
 	} else if !c.names(call.Name) {
 		return false
 	}
-	switch given := decode(call.Input); {
+	switch given, path := decode(call.Input), r.filePath(call); {
 	case c.pattern == "" || c.pattern == "*":
 	case call.Name == "shell":
 		return runs(textOf(given["command"]), c.pattern)
-	case r.filePath(call) != "":
+	case path != "":
 		// A link must not lead past a rule for either of its names.
 		written := textOf(given["path"])
 		if !filepath.IsAbs(written) {
 			written = filepath.Join(r.Dir, written)
 		}
-		return r.covers(c.pattern, r.filePath(call)) || r.covers(c.pattern, written)
+		return r.covers(c.pattern, path) || r.covers(c.pattern, written)
 	case call.Name == "fetch" && strings.HasPrefix(c.pattern, "domain:"):
 		address, err := url.Parse(strings.ToLower(strings.TrimSpace(textOf(given["url"]))))
 		return err != nil || wildcard(strings.ToLower(strings.TrimPrefix(c.pattern, "domain:")), strings.TrimSuffix(address.Hostname(), "."))

@@ -45,10 +45,8 @@ func present(path string) bool {
 
 // serverTokens lists the tokens of every login, configured here or not, and those that they have replaced.
 func (f *Folder) serverTokens() (tokens []string) {
-	if f.hasLogins() {
-		for _, token := range mcp.StoredTokens(f.Workspace.Home) {
-			f.extensions.tokens.Store(token, true)
-		}
+	for _, token := range f.storedTokens() {
+		f.extensions.tokens.Store(token, true)
 	}
 	for token := range f.extensions.tokens.Range {
 		tokens = append(tokens, token.(string))
@@ -56,15 +54,19 @@ func (f *Folder) serverTokens() (tokens []string) {
 	return tokens
 }
 
-func (f *Folder) hasLogins() bool { return present(filepath.Join(f.Workspace.Home, mcp.LoginsDir)) }
+// storedTokens runs no code of package mcp for a user who has no login.
+func (f *Folder) storedTokens() []string {
+	if !present(filepath.Join(f.Workspace.Home, mcp.LoginsDir)) {
+		return nil
+	}
+	return mcp.StoredTokens(f.Workspace.Home)
+}
 
 // hideStoredTokens is called before anything runs that could read the logins'
 // files, since another window may have renewed a token in mid-turn.
 func (f *Folder) hideStoredTokens() {
-	if f.hasLogins() {
-		for _, token := range mcp.StoredTokens(f.Workspace.Home) {
-			f.hideToken(token)
-		}
+	for _, token := range f.storedTokens() {
+		f.hideToken(token)
 	}
 }
 
