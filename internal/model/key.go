@@ -1,9 +1,9 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -115,10 +115,29 @@ func (c *keyCommand) newest() string {
 	return ""
 }
 
+// maxPrinted is far above a key and the notes that a password manager keeps with it.
+const maxPrinted = 64 << 10
+
+// A printout keeps the first maxPrinted bytes of a command's output, and calls overflow for any more.
+type printout struct {
+	text     []byte
+	overflow func()
+}
+
+func (p *printout) Write(data []byte) (int, error) {
+	kept := min(len(data), maxPrinted-len(p.text))
+	if p.text = append(p.text, data[:kept]...); kept < len(data) {
+		p.overflow()
+	}
+	return len(data), nil
+}
+
 // run starts the command outside any workspace, whose files may be a stranger's.
 func (c *keyCommand) run(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("it did not end within a minute"))
 	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return err
 	}
@@ -127,14 +146,15 @@ func (c *keyCommand) run(ctx context.Context) error {
 		shell = []string{"powershell", "-NoProfile", "-Command"}
 	}
 	command := exec.CommandContext(ctx, shell[0], append(shell[1:], c.line)...)
-	var complaints bytes.Buffer
-	command.Dir, command.Stderr, command.WaitDelay = c.dir, &complaints, time.Second
-	output, err := command.Output()
+	output := printout{overflow: func() { stop(fmt.Errorf("it printed more than %d KiB; have it print the key alone", maxPrinted>>10)) }}
+	complaints := printout{overflow: func() {}}
+	command.Dir, command.Stdout, command.Stderr, command.WaitDelay = c.dir, &output, &complaints, time.Second
+	if err := command.Run(); err != nil || ctx.Err() != nil {
+		return fmt.Errorf("%w %s", cmp.Or(context.Cause(ctx), err), plain(string(complaints.text)))
+	}
 	// Password managers print notes below the password.
-	key, _, _ := strings.Cut(trimKey(string(output)), "\n")
-	if key = trimKey(key); err != nil {
-		return fmt.Errorf("%w %s", cmp.Or(ctx.Err(), err), plain(complaints.String()))
-	} else if key == "" || !wellFormed(key) {
+	key, _, _ := strings.Cut(trimKey(string(output.text)), "\n")
+	if key = trimKey(key); key == "" || !wellFormed(key) {
 		return fmt.Errorf("`%s` printed no key", c.line)
 	}
 	c.mu.Lock()
