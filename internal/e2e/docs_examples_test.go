@@ -222,7 +222,7 @@ func TestTheNeovimExamplesLoadThePlugin(t *testing.T) {
 func TestTheExampleScenarioPasses(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	must(t, store.Write(filepath.Join(dir, "example.txtar"), []byte(examples(t, "docs/architecture.md", "")[1])))
+	must(t, store.Write(filepath.Join(dir, "example.txtar"), []byte(examples(t, "docs/architecture.md", "")[0])))
 	testscript.Run(t, testscript.Params{Dir: dir, Setup: setUp, Cmds: commands()})
 }
 

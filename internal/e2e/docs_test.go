@@ -47,7 +47,7 @@ func TestDocsLinkOnlyToWhatExists(t *testing.T) {
 }
 
 // claims has an entry for each code block of a page and language, in order: the
-// test that reads it from the page and runs it, or why none can.
+// test that reads it from the page and runs it.
 var claims = map[string][]string{
 	"README sh":             {"TestTheREADMEExampleAnswers"},
 	"acp json":              {"TestTheACPExampleStartsAnAgent"},
@@ -55,7 +55,7 @@ var claims = map[string][]string{
 	"any-editor lua":        {"TestNeovimWithNoPlugin"},
 	"any-editor elisp":      {"TestEmacsWithNoPlugin"},
 	"any-editor text":       {"TestTheHelixCommandExampleAddsARecord"},
-	"architecture ":         {"it is a picture", "TestTheExampleScenarioPasses"},
+	"architecture ":         {"TestTheExampleScenarioPasses"},
 	"architecture go":       {"TestTheExampleCommandCompiles"},
 	"cli sh":                {"TestTheCommandLineExamplesAnswer"},
 	"hooks toml":            {"TestTheHookExamplesRun"},
@@ -66,7 +66,7 @@ var claims = map[string][]string{
 	"mcp json":              {"TestTheMCPExamplesConnect"},
 	"memory ":               {"TestTheMemoryExamplesStoreRecords"},
 	"memory markdown":       {"TestTheMemoryExamplesStoreRecords"},
-	"models sh":             {"TestEachExampleSetsUpAModel", "it runs this suite, and a model that has to be downloaded"},
+	"models sh":             {"TestEachExampleSetsUpAModel"},
 	"models toml":           {"TestTheProviderExamplesConnect"},
 	"neovim lua":            {"TestTheNeovimExamplesLoadThePlugin", "TestTheNeovimExamplesLoadThePlugin", "TestTheNeovimExamplesLoadThePlugin"},
 	"rooms console":         {"TestTheExamplesHostJoinAndCap"},
@@ -75,20 +75,27 @@ var claims = map[string][]string{
 	"settings toml":         {"TestTheProviderExamplesConnect"},
 	"themes toml":           {"TestTheThemeExamplesLoad"},
 	"themes json":           {"TestTheThemeExamplesLoad"},
-	"vscode sh":             {"it needs the desktop editor; the extension's own tests install its package into code-server"},
+	"vscode sh":             {"the manual's lines install the extension"},
 }
 
-func TestEachExampleInTheDocsIsClaimed(t *testing.T) {
-	t.Parallel()
+// testFinder returns the function that tells whether a test of the programs or of the VS Code extension has some name.
+func testFinder() (exists func(name string) bool) {
 	var tests strings.Builder
-	for _, dir := range []string{".", "../../cmd/radian-room"} {
-		files, _ := filepath.Glob(dir + "/*_test.go")
+	for _, pattern := range []string{"*_test.go", "../../cmd/radian-room/*_test.go", "../../editors/vscode/test/*.mjs"} {
+		files, _ := filepath.Glob(pattern)
 		for _, file := range files {
 			text, _ := os.ReadFile(file)
 			tests.Write(text)
 		}
 	}
-	found := map[string]int{}
+	return func(name string) bool {
+		return strings.Contains(tests.String(), "\nfunc "+name+"(") || strings.Contains(tests.String(), ` test("`+name+`", `)
+	}
+}
+
+func TestEachExampleInTheDocsIsClaimed(t *testing.T) {
+	t.Parallel()
+	exists, found := testFinder(), map[string]int{}
 	for _, page := range manual() {
 		text, _ := os.ReadFile(page)
 		for language, blocks := range Examples(string(text)) {
@@ -98,7 +105,7 @@ func TestEachExampleInTheDocsIsClaimed(t *testing.T) {
 	for kind, claimed := range claims {
 		found[kind] -= len(claimed)
 		for _, claim := range claimed {
-			if strings.HasPrefix(claim, "Test") && !strings.Contains(tests.String(), "\nfunc "+claim+"(") {
+			if !exists(claim) {
 				t.Errorf("%q is claimed by %s, which does not exist", kind, claim)
 			}
 		}

@@ -5,10 +5,13 @@ import (
 	"strings"
 )
 
-// Examples returns the code blocks of a page of Markdown, by their language.
+// Examples returns the code blocks of a page of Markdown, by their language. One with a drawn line is a picture.
 func Examples(page string) map[string][]string {
 	blocks := map[string][]string{}
 	for _, match := range regexp.MustCompile("(?ms)^( *)```([^\n]*)\n(.*?)^ *```").FindAllStringSubmatch(page, -1) {
+		if strings.Contains(match[3], "──") {
+			continue
+		}
 		indent, language := match[1], match[2]
 		blocks[language] = append(blocks[language], strings.ReplaceAll("\n"+match[3], "\n"+indent, "\n")[1:])
 	}

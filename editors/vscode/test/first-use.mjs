@@ -1,5 +1,6 @@
 // These come first: they need an editor that has neither started the server nor trusted the folder.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -8,6 +9,17 @@ import { until } from "./rig/processes.mjs";
 export const folder = { files: { "AGENTS.md": "Always answer in limericks.\n" } };
 
 export default (editor) => {
+  test("the manual's lines install the extension", () => {
+    assert.match(editor.installLog, /radian-.*\.vsix' was successfully installed/);
+    assert.equal(
+      editor.cli("--version"),
+      execFileSync(path.join(editor.installed, "server/radian-lsp"), ["--version"], {
+        env: editor.env,
+        encoding: "utf8",
+      }),
+    );
+  });
+
   test("the server starts on first use, and is the bundled one whatever the workspace says", async () => {
     const planted = editor.write("radian-lsp", `#!/bin/sh\ntouch ${editor.root}/planted-ran\n`);
     fs.chmodSync(planted, 0o755);

@@ -82,4 +82,20 @@ export default (editor) => {
     await input.press("ArrowUp");
     assert.equal(await input.inputValue(), "before the reload");
   });
+
+  // The reload above has reset the count.
+  test("after five deaths the server waits for Try again", async () => {
+    const { chat } = await editor.fresh();
+    const kill = (pid) => process.kill(pid, "SIGKILL");
+    await editor.turn("before the deaths", { say: "Still whole." });
+    for (let death = 1; death < 5; death++) {
+      await editor.restarting(kill);
+      await editor.sees("The server stopped and was started again.");
+    }
+    kill(editor.servers()[0]);
+    await chat.getByText("The server keeps stopping.").waitFor();
+    assert.deepEqual(editor.servers(), []);
+    await chat.getByRole("button", { name: "Try again" }).click();
+    await editor.sees("Still whole.");
+  });
 };

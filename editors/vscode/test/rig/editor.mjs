@@ -1,4 +1,5 @@
 // Real VS Code in a real browser, with the packaged extension installed, under a scratch home.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -8,7 +9,7 @@ import { chromium } from "playwright-core";
 import { startModel } from "./model.mjs";
 import { descendants, endAll, patienceMs, serve, until, which } from "./processes.mjs";
 
-const extension = fileURLToPath(new URL("../..", import.meta.url));
+const repository = fileURLToPath(new URL("../../../..", import.meta.url));
 
 export const missing = ["code-server", "chromium"].filter((name) => !which(name));
 
@@ -45,7 +46,7 @@ export class Editor {
     for (const folder of [this.home, this.folder]) fs.mkdirSync(folder);
     for (const [name, text] of Object.entries(files)) this.write(name, text);
     this.env = { HOME: this.home, PATH: process.env.PATH, LANG: "C.UTF-8" };
-    this.binary = this.#built(process.env.RADIAN_LSP, "cmd/radian-lsp");
+    this.binary = path.resolve(process.env.RADIAN_LSP || path.join(repository, "bin/radian-lsp"));
     this.model = await startModel(this.#built(process.env.RADIAN_SCRIPTED, "internal/scripted/serve"));
     // The proxy is the run's own server, so whatever honours it stays on this machine.
     const proxy = { "http.proxy": new URL(this.model.url).origin, "http.noProxy": ["127.0.0.1", "localhost"] };
@@ -67,19 +68,34 @@ export class Editor {
   #built(named, source) {
     if (named) return path.resolve(named);
     const binary = path.join(this.root, path.basename(source));
-    execFileSync("go", ["build", "-o", binary, `./${source}`], { cwd: path.join(extension, "../..") });
+    execFileSync("go", ["build", "-o", binary, `./${source}`], { cwd: repository });
     return binary;
   }
 
+  /** Runs the manual's lines, with `code` standing for a command, and with the package in the scratch folder. */
+  #install(code) {
+    let [, lines] = /^```sh\n(.*?)^```/ms.exec(fs.readFileSync(path.join(repository, "docs/vscode.md"), "utf8"));
+    for (const [old, ours] of [
+      [" dist", ' "$SCRATCH"/dist'],
+      [" bin/radian-lsp", ' "$SERVER"'],
+      ["linux-x64", `${process.platform}-${process.arch}`],
+      ["\ncode ", '\n"$@" '],
+    ]) {
+      assert(lines.includes(old), `the manual's lines have no ${JSON.stringify(old)}`);
+      lines = lines.replaceAll(old, ours);
+    }
+    const env = { ...process.env, VERSION: process.env.VERSION || undefined, SCRATCH: this.root, SERVER: this.binary };
+    return execFileSync("sh", ["-ec", lines, "sh", ...code], { cwd: repository, env, encoding: "utf8" });
+  }
+
   async #serve() {
-    execFileSync(process.execPath, [path.join(extension, "scripts/package.mjs"), this.root, this.binary]);
-    const vsix = path.join(this.root, `radian-${process.platform}-${process.arch}.vsix`);
     const extensions = path.join(this.root, "extensions");
     const folders = ["--user-data-dir", path.join(this.root, "data"), "--extensions-dir", extensions];
     // code-server may need the Node that was installed beside it.
     const PATH = [path.dirname(which("code-server")), this.env.PATH].join(path.delimiter);
     const env = { ...this.env, PATH, EXTENSIONS_GALLERY: "{}" };
-    execFileSync("code-server", [...folders, "--install-extension", vsix], { env });
+    const variables = Object.entries(env).map((entry) => entry.join("="));
+    this.installLog = this.#install(["env", "-i", ...variables, "code-server", ...folders]);
     this.installed = path.join(
       extensions,
       fs.readdirSync(extensions).find((name) => name.startsWith("radian-lsp.")),
