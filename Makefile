@@ -70,9 +70,10 @@ fuzz: ## Fuzz each parser; FUZZTIME=1000000x goes further
 	@set -e; git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | sed 's|/[^/]*:func | |' | while read -r package target; do \
 		echo "$$package $$target"; go test ./$$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); done
 
-faults: ## Run the long versions of the kill and soak tests
+faults: ## Run the long versions of the kill, soak and limit tests
 	go test ./internal/e2e -v -timeout 1h -run 'TestKills|TestRandomWalk' -kills 1000 -seeds 100
 	go test ./internal/e2e -v -timeout 1h -race -run TestSoak -turns 10000
+	go test ./internal/e2e -v -timeout 1h -run TestEachStatedLimit -waits 15m -parallel 16
 
 screenshots: build deps ## Take the pictures in docs/images again
 	@$(call each,screenshots)

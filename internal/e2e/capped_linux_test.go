@@ -17,26 +17,6 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
 )
 
-// usualCap is in MiB. It leaves room for a few copies of the largest input that most limits let in.
-const usualCap = 256
-
-// cappedPrograms builds both programs as they are released, since no cap would admit
-// the race detector's own memory, and returns the function that puts a world under a cap.
-func cappedPrograms(t *testing.T) func(w *World, mebibytes int) {
-	dir := t.TempDir()
-	// A shell writes the scripts, since a fork of this process could hold them open, and so keep them from running.
-	runProgram(t, "../..", append(os.Environ(), "CGO_ENABLED=0", "DIR="+dir), "sh", "-ec", `go build -trimpath -ldflags=-w -o "$DIR" ./cmd/...
-		for program in "$DIR"/*; do
-			printf '%s\n' '#!/bin/sh' 'ulimit -d $CAP_KIB && exec "${0%.sh}" "$@"' >"$program.sh"
-			chmod +x "$program.sh"
-		done`)
-	return func(w *World, mebibytes int) {
-		w.Program, w.RoomProgram = filepath.Join(dir, "radian-lsp.sh"), filepath.Join(dir, "radian-room.sh")
-		// A search has a buffer for each core, and the cap must not depend on the machine.
-		w.Env = append(w.Env, fmt.Sprint("CAP_KIB=", mebibytes<<10), "GOMAXPROCS=2")
-	}
-}
-
 // A capped is a server under a cap, with a conversation and a record that it must not lose.
 type capped struct {
 	*World
@@ -46,6 +26,8 @@ type capped struct {
 	size int64
 	// sparse holds the files that are larger than it.
 	sparse []string
+	// waits is the time-out that the case has to sit out.
+	waits time.Duration
 }
 
 const (
@@ -149,7 +131,7 @@ func (c *capped) failure(stdin io.Reader, args ...string) string {
 	var out strings.Builder
 	cmd.Stdin, cmd.Stderr = stdin, &out
 	must(c.t, cmd.Start())
-	stuck := time.AfterFunc(Patience, func() { _ = cmd.Process.Kill() })
+	stuck := time.AfterFunc(c.waits+Patience, func() { _ = cmd.Process.Kill() })
 	if err := cmd.Wait(); !stuck.Stop() || err == nil || strings.Contains(out.String(), "\ngoroutine ") {
 		c.t.Fatalf("%q ended with %v:\n%.1500s", args, err, &out)
 	}
@@ -159,8 +141,19 @@ func (c *capped) failure(stdin io.Reader, args ...string) string {
 // shown runs a turn, and returns the transcript.
 func (c *capped) shown(replies ...scripted.Reply) string {
 	c.Model.Add(replies...)
-	c.e.Turn("go on")
+	taken := c.e.Begin("input", Object{"text": "go on"})
+	c.sitOut(func() bool { return len(c.e.Panel().Ended) > 0 })
+	_, err := taken()
+	must(c.t, err)
+	c.e.AwaitTurn()
 	return c.e.Panel().Transcript()
+}
+
+// sitOut returns once a condition holds or the case's time-out is due, from when the usual patience will do.
+func (c *capped) sitOut(holds func() bool) {
+	for due := time.Now().Add(c.waits); time.Now().Before(due) && !holds(); {
+		time.Sleep(100 * time.Millisecond)
+	}
 }
 
 // sent is the last request to the model.

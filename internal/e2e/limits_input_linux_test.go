@@ -121,7 +121,7 @@ var inputLimits = []limit{
 		return c.failure(forever("", "## fact\nword\n"), "memory", "import", "-")
 	}},
 
-	{page: "sessions", figures: "30 turns", name: "a goal that is never met", want: "30/30 turns", exceed: func(c *capped) string {
+	{page: "sessions", figures: "30 turns or 2 hours", name: "a goal that is never met", want: "30/30 turns, [^/]*/2h", exceed: func(c *capped) string {
 		for i := range 100 {
 			c.Model.Add(scripted.Reply{When: "never met", Say: fmt.Sprint("step ", i)})
 		}

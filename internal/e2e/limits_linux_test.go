@@ -2,13 +2,17 @@ package e2e
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
+
+var waits = flag.Duration("waits", 0, "the longest time-out that TestEachStatedLimitHoldsUnderAMemoryCap sits out")
 
 // A limit is one that the manual states, and a way to go far past it.
 type limit struct {
@@ -19,22 +23,26 @@ type limit struct {
 	want   string
 	// cap is in MiB, for a limit that lets in more than the usual cap would.
 	cap int
+	// waits is the length of a time-out that is too long for every run.
+	waits time.Duration
 }
 
-func limits() []limit { return slices.Concat(inputLimits, toolLimits, peerLimits, roomLimits) }
+func limits() []limit {
+	return slices.Concat(inputLimits, toolLimits, peerLimits, roomLimits, countLimits, tokenLimits, timeLimits, neovimLimits)
+}
 
 // Most inputs are sparse files and endless streams, so a program that answers
 // under the cap has not kept them, and most often not even read them.
 func TestEachStatedLimitHoldsUnderAMemoryCap(t *testing.T) {
 	t.Parallel()
-	putUnder := cappedPrograms(t)
+	putUnder := CappedPrograms(t)
 	t.Run("the cap kills", func(t *testing.T) {
 		t.Parallel()
 		w := NewWorld(t)
-		putUnder(w, usualCap)
+		putUnder(w, UsualCap)
 		e := w.Start(EditorOptions{})
 		// The server has to keep each open document.
-		for i := 0; i < usualCap && !e.Gone(); i++ {
+		for i := 0; i < UsualCap && !e.Gone(); i++ {
 			document := `{"textDocument":{"uri":"` + URI(filepath.Join(w.Project, fmt.Sprint(i))) + `","languageId":"text","version":1,"text":"` + strings.Repeat("x", 2*mib) + `"}}`
 			_, _ = fmt.Fprint(e.stdin, frame(`{"jsonrpc":"2.0","method":"textDocument/didOpen","params":`+document+`}`))
 		}
@@ -44,39 +52,20 @@ func TestEachStatedLimitHoldsUnderAMemoryCap(t *testing.T) {
 		}
 	})
 	for _, l := range limits() {
+		if l.waits > *waits {
+			continue
+		}
 		t.Run(l.page+"/"+l.name, func(t *testing.T) {
 			t.Parallel()
-			w, size := NewWorld(t), cmp.Or(l.cap, usualCap)
+			w, size := NewWorld(t), cmp.Or(l.cap, UsualCap)
 			putUnder(w, size)
 			c := startCapped(t, w, size)
 			session := c.e.Session
+			c.waits = l.waits
 			if told := l.exceed(c); !regexp.MustCompile("(?s)" + l.want).MatchString(told) {
 				t.Errorf("no %q in:\n%.1500s\n…\n%s", l.want, told, told[max(0, len(told)-500):])
 			}
 			c.checkNothingIsLost(session)
 		})
-	}
-}
-
-// Counts and depths cannot be told from other numbers, so only sizes are
-// looked for. Those of two pages are measurements, and the limits of libraries.
-func TestTheManualStatesTheLimitsThatAreTested(t *testing.T) {
-	t.Parallel()
-	tested := map[string]bool{}
-	for _, l := range limits() {
-		for figure := range strings.SplitSeq(l.figures, ", ") {
-			if tested[l.page+" "+figure] = true; !strings.Contains(readPage(t, "docs/"+l.page+".md"), figure) {
-				t.Errorf("docs/%s.md does not say %q", l.page, figure)
-			}
-		}
-	}
-	pages, _ := filepath.Glob("../../docs/*.md")
-	for _, path := range pages {
-		page := strings.TrimSuffix(filepath.Base(path), ".md")
-		for _, size := range regexp.MustCompile(`\d[\d,]* [KMG]iB`).FindAllString(readPage(t, "docs/"+page+".md"), -1) {
-			if page != "performance" && page != "architecture" && !tested[page+" "+size] {
-				t.Errorf("docs/%s.md states %s, and no limit in limits_*_test.go goes past it", page, size)
-			}
-		}
 	}
 }

@@ -22,9 +22,14 @@ func endlessAnswer(protocol, start, text string) func(*capped) string {
 				_, err = io.WriteString(w, strings.ReplaceAll(text, "#", fmt.Sprint(i)))
 			}
 		})
-		c.Configure(fmt.Sprintf("[providers.flood]\nprotocol = %q\nbaseUrl = %q\ncontextWindow = 100000\nretries = 0\n", protocol, address))
-		return c.failure(nil, "--model", "flood/model", "-p", "hello")
+		return c.askOnce(address, fmt.Sprintf("protocol = %q", protocol))
 	}
+}
+
+// askOnce runs a prompt against a provider with no retries, and returns why it failed.
+func (c *capped) askOnce(address, setting string) string {
+	c.Configure(fmt.Sprintf("[providers.other]\nbaseUrl = %q\ncontextWindow = 100000\nretries = 0\n%s", address, setting))
+	return c.failure(nil, "--model", "other/model", "-p", "hello")
 }
 
 var manyWords = strings.Repeat("word ", 10_000)
@@ -36,10 +41,12 @@ func chatDelta(fields string) string {
 // withServer adds the MCP server s, and returns its state once it is ready or has failed.
 func (c *capped) withServer(entry string) (state string) {
 	c.Configure(cappedSettings + "[mcpServers.s]\n" + entry)
-	Eventually(c.t, "the server's start", func() bool {
+	settled := func() bool {
 		state = c.e.Must("/mcp").Text
 		return strings.Contains(state, "ready") || strings.Contains(state, "failed")
-	})
+	}
+	c.sitOut(settled)
+	Eventually(c.t, "the server's start", settled)
 	return state
 }
 
@@ -58,8 +65,12 @@ func (c *capped) offer(instructions string, tools []*sdk.Tool, result ...sdk.Con
 			return &sdk.CallToolResult{Content: result}, nil
 		})
 	}
+	c.connect(server, "")
+}
+
+func (c *capped) connect(server *sdk.Server, setting string) {
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{Stateless: true})
-	c.withServer(fmt.Sprintf("url = %q", c.serve(handler.ServeHTTP)))
+	c.withServer(fmt.Sprintf("url = %q\n%s", c.serve(handler.ServeHTTP), setting))
 }
 
 func (c *capped) serverResult(result ...sdk.Content) string {

@@ -44,7 +44,7 @@ var roomLimits = []limit{
 	{page: "rooms", figures: "64 KiB", name: "a message", want: "413.*64 KiB", exceed: inRoom(func(c *capped, ada *Member) string {
 		return ada.Room.endlessPost(c, "/api/messages", ada.Token)
 	})},
-	{page: "rooms", figures: "40 at once", name: "messages", want: `then 429 .*40`, exceed: inRoom(func(_ *capped, ada *Member) string {
+	{page: "rooms", figures: "40 at once, then 2 a second", name: "messages", want: `then 429 .*40.* 2 a second`, exceed: inRoom(func(_ *capped, ada *Member) string {
 		var told string
 		for !strings.Contains(told, "429") {
 			told = lastRefusal(400, func() (int, string) {

@@ -100,7 +100,7 @@ var toolLimits = []limit{
 		defer c.e.Must("/jobs kill all")
 		return counted(c.results(repeated(100, "shell", Object{"command": "sleep 600", "background": true})...), "32 jobs are running, which is the limit")
 	}},
-	{page: "safety", figures: "10 KiB, 20 KiB, 256 MiB, 256 KiB", name: "output", want: "256 MiB", exceed: func(c *capped) string {
+	{page: "safety", figures: "10 KiB, last 20 KiB, 256 MiB, 256 KiB", name: "output", want: "256 MiB", exceed: func(c *capped) string {
 		told := c.result("shell", Object{"command": fmt.Sprint("yes some output | head -c ", 2*c.size)})
 		var live strings.Builder
 		for _, message := range c.e.Screen().Messages {

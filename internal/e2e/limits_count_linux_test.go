@@ -1,0 +1,105 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/scripted"
+)
+
+// countLimits are those on how many of a thing are listed, searched or run.
+var countLimits = []limit{
+	{page: "sessions", figures: "newest 100", name: "the list", want: "^found 100 times.*the newest 100.*found 301 times", exceed: func(c *capped) string {
+		for range 300 {
+			c.e.Must("/fork")
+		}
+		return counted(c.e.Must("/sessions").Text, "--resume") + counted(c.e.Must("/sessions list").Text, "--resume")
+	}},
+	{page: "sessions", figures: "two turns in a row", name: "a goal that repeats itself", want: "paused.* 3/30 turns", exceed: func(c *capped) string {
+		c.e.Must("/goal never met")
+		c.e.Settle()
+		defer c.e.Must("/goal drop")
+		return c.e.Must("/goal").Text
+	}},
+	{page: "editing", figures: "the last 100", name: "messages to rewind to", want: "^found 100 times", exceed: func(c *capped) string {
+		c.converse(300, "")
+		c.e.Must("/compact")
+		c.e.Settle()
+		return counted(c.e.Must("/rewind").Text, `number 2\d\d\b`)
+	}},
+	{page: "any-editor", figures: "newest 200 items", name: "a long session", want: "^found 99 times.*the newest part.*number 200 ", exceed: func(c *capped) string {
+		c.converse(299, "again")
+		c.shown(scripted.Reply{Say: lastWord})
+		return counted(c.chatFile("/resume "+c.e.Session+" --fork"), `number \d+`)
+	}},
+	{page: "any-editor", figures: "72 columns", name: "a long paragraph", want: "^found 0 times.*\n[a ]{71,72}\n", exceed: func(c *capped) string {
+		return counted(c.chatFile("go on", scripted.Reply{Chunks: []string{strings.Repeat("a ", mib/2), lastWord}}), `[a ]{73}`)
+	}},
+
+	{page: "hooks", figures: "16 such hooks", name: "async hooks", want: "^found 16 times.*found 50 times", exceed: func(c *capped) string {
+		c.Configure("[[hooks.PostToolUse]]\nasync = true\ncommand = \"echo started >>log; flock -s gate true\"")
+		gate, log := c.lock(c.Write("gate", "")), c.Write("log", "")
+		defer gate.Close()
+		started := func(least int) (text string) {
+			Eventually(c.t, "the hooks", func() bool {
+				data, _ := os.ReadFile(log)
+				text = string(data)
+				return strings.Count(text, "\n") >= least
+			})
+			return counted(text, "started")
+		}
+		c.results(repeated(50, "read", Object{"path": "gate"})...)
+		started(16)
+		c.shown()
+		atOnce := started(16)
+		must(c.t, gate.Close())
+		return atOnce + started(50)
+	}},
+	{page: "hooks", figures: "5 times between two messages", name: "a hook that always wakes", want: "^found 5 times", exceed: func(c *capped) string {
+		c.Configure("[[hooks.Stop]]\nasyncRewake = true\ncommand = \"printf 'not %s' yet >&2; exit 2\"")
+		c.e.Must("go on")
+		c.e.Await("the limit", func(_ *Screen, p *Panel) bool { return strings.Contains(p.Transcript(), "which is the limit") })
+		return counted(c.sent(), "not yet")
+	}},
+
+	{page: "models", figures: "`retries` | 4", name: "a provider that always fails", want: "^found 4 times.*notice error", exceed: func(c *capped) string {
+		for range 5 {
+			c.Model.Add(scripted.Reply{Status: 503, Body: "busy", Headers: map[string]string{"Retry-After": "0.01"}})
+		}
+		return counted(c.shown(), `retry \d of 4`)
+	}},
+	{page: "models", figures: "64 KiB", name: "what a key's command prints", want: "apiKeyCommand.*64 KiB.*apiKeyCommand.*complaint", exceed: func(c *capped) string {
+		return c.askOnce(c.Model.URL, `apiKeyCommand = "yes key"`) +
+			c.askOnce(c.Model.URL, fmt.Sprintf(`apiKeyCommand = "yes complaint | head -c %d >&2; false"`, 2*c.size))
+	}},
+
+	{page: "memory", figures: "2,000,000 records", name: "records in an import", want: "3000000 records, and the limit is 2000000", exceed: func(c *capped) string {
+		c.Write("many.md", strings.Repeat("## fact\nx\n", 3_000_000))
+		return c.refusal("/memory import many.md")
+	}},
+}
+
+// converse sends numbered messages that end in some text.
+func (c *capped) converse(count int, text string) {
+	for i := range count {
+		c.e.Turn(fmt.Sprint("number ", i, " ", text))
+	}
+}
+
+// lastWord ends an answer that a case waits for in the chat file.
+const lastWord = "Done."
+
+// chatFile sends a line from an editor with no plugin, and returns the file once it shows lastWord.
+func (c *capped) chatFile(line string, replies ...scripted.Reply) string {
+	c.Model.Add(replies...)
+	b := startBare(c.World, nil)
+	defer b.Stop()
+	must(c.t, b.execute("radian.chat", nil))
+	b.typeIn(line)
+	must(c.t, b.execute("radian.send", nil))
+	shows := func() bool { return strings.Contains(b.text("chat"), lastWord) }
+	c.sitOut(shows)
+	Eventually(c.t, "the answer in the chat file", shows)
+	return b.text("chat")
+}
