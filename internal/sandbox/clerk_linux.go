@@ -184,7 +184,7 @@ func (c *clerk) change(r request) error {
 	switch emptyDir := r.call == unix.SYS_MKDIRAT || removes && a[2]&unix.AT_REMOVEDIR != 0; {
 	case !e.kept || e.pinned && !emptyDir || r.call == unix.SYS_MKNODAT && (kind == unix.S_IFCHR || kind == unix.S_IFBLK):
 		return errNotOurs
-	case e.role != ordinary && !emptyDir && !removes, e.inModules && target != "" && target != gitProbe:
+	case !removes && (e.role == barred || e.role != ordinary && !emptyDir), e.inModules && target != "" && target != gitProbe:
 		return c.withhold(e.path)
 	}
 	if err := r.pin(); err != nil {

@@ -15,6 +15,8 @@ const (
 	ordinary role = iota
 	// closed paths can only be made as directories: hooks, and the way to further git directories.
 	closed
+	// barred paths cannot be made at all.
+	barred
 	// The rest are files that git cannot make a repository without, and that may
 	// be written if their text is plain.
 	configFile
@@ -67,15 +69,25 @@ func roleWithin(names []string) role {
 	case first == "worktrees":
 		return roleWithin(names[2:])
 	case first == "modules":
-		// A submodule's name may hold slashes, so its git directory could end at any of them.
-		for at := 2; at < len(names) && !holdsRefs(names[at-1]); at++ {
-			if found := roleWithin(names[at:]); found != ordinary {
-				return found
-			}
-		}
+		return roleInModules(names[1:])
 	}
 	return ordinary
 }
 
-// holdsRefs is true of the directories in which a branch may be called config.
-func holdsRefs(name string) bool { return name == "refs" || name == "logs" }
+// roleInModules tries each place at which a submodule's git directory could end,
+// since its name may hold slashes.
+func roleInModules(names []string) role {
+	for at := 1; at < len(names); at++ {
+		// Further down a branch may be called config. So no git directory may be there,
+		// and git takes none for one that lacks both of these.
+		if at > 1 && names[at-2] == "refs" {
+			if last := names[len(names)-1]; last == "objects" || last == "commondir" {
+				return barred
+			}
+			break
+		} else if found := roleWithin(names[at:]); found != ordinary {
+			return found
+		}
+	}
+	return ordinary
+}

@@ -30,13 +30,24 @@ func (r *gateRig) wantNoPlant(script string, paths ...string) {
 func TestSandboxProtectsARepositoryThatACommandMakes(t *testing.T) {
 	onEachSystem(t, func(r *gateRig) {
 		var paths []string
-		for _, dir := range []string{".git", "build/dep/.git", ".git/modules/a/b"} {
+		for _, dir := range []string{".git", "build/dep/.git", ".git/modules/a/b", ".git/modules/logs", ".git/modules/app/logs", ".git/modules/app/refs"} {
 			paths = append(paths, dir+"/config", dir+"/config.worktree", dir+"/commondir", dir+"/hooks/pre-commit")
 		}
 		paths = append(paths, ".git/worktrees/w/commondir", ".git/worktrees/w/config.worktree", "bare/.git/hooks/pre-push", "HEAD")
 		r.wantNoPlant("git init -q; git init -q build/dep; git config core.fsmonitor planted; plant "+strings.Join(paths, " "), paths...)
 		r.want(r.host("git add main.go; git commit -qm one; git log --oneline"), "one")
 		r.want(r.sh("git init -q new && git -C new config alias.x '!planted'"), "[exit code", r.path("new/.git/config")+" was not written")
+	})
+}
+
+// Among a submodule's branches the names config and hooks are free.
+func TestSandboxLetsNoGitDirectoryAmongBranches(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		const dir = ".git/modules/a/refs/heads/b"
+		r.host("git init -q")
+		r.wantNoPlant("mkdir -p "+dir+"/{refs,objects}; git init -q --bare "+dir+"; git init -q --bare c; cp -rT c "+dir+"; mv c/objects "+dir+
+			"; plant "+dir+"/{objects,commondir}; cp .git/HEAD "+dir, dir+"/objects", dir+"/commondir")
+		r.want(r.host("cat "+dir+"/HEAD; git --git-dir "+dir+" rev-parse 2>&1 || true"), "ref: refs/", "not a git repository")
 	})
 }
 
@@ -71,9 +82,9 @@ func TestSandboxProtectsWhatARepositoryLacks(t *testing.T) {
 func TestSandboxLetsCommandsMakeRepositories(t *testing.T) {
 	onEachSystem(t, func(r *gateRig) {
 		r.host(`git config --global protocol.file.allow always; cd ..; for name in lib dep; do git init -qb main $name; cd $name
-			echo $name >$name.txt; git add .; git commit -qm one; cd ..; done; cd dep; git submodule add -q ~/lib third/lib; git commit -qm two`)
+			echo $name >$name.txt; git add .; git commit -qm one; cd ..; done; cd dep; git submodule add -q ~/lib third/lib; git submodule add -q ~/lib app/logs; git commit -qm two`)
 		for _, command := range []string{
-			"git clone -q --recursive -c advice.detachedHead=false ~/dep build/dep && git -C build/dep/third/lib switch -qc hooks/config && cat build/dep/third/lib/lib.txt",
+			"git clone -q --recursive -c advice.detachedHead=false ~/dep build/dep && git -C build/dep/third/lib switch -qc hooks/config && cat build/dep/app/logs/lib.txt",
 			"git init -q deps/x && cd deps/x && git remote add origin ~/lib && git fetch -q && git sparse-checkout set a && git switch -q main && cat lib.txt",
 			"cp -a deps/x deps/y && mkdir build/deps && tar c deps/y | tar x -C build && cd build/deps/y && git pull -q origin main && cat lib.txt",
 			// A copied config appears although nothing else is written.
