@@ -25,9 +25,9 @@ import (
 // a repository with Go's source, and bubblewrap run them with the same mounts and
 // namespaces, in turns. Our time is what the editor sees, from the call's start to
 // its end, so it includes the journal, the gate, the policy, and Landlock and
-// seccomp, which bubblewrap goes without. The search for nested repositories runs
-// while the model writes the call, for which this one takes 100 ms. A provider that
-// sends a call in one piece leaves it no time: those are the "whole" figures.
+// seccomp, which bubblewrap goes without. A process tries the layers and searches for
+// nested repositories while it waits for its first answer, which takes 50 ms here.
+// "cold" is a command that comes before it has begun to.
 func BenchmarkSandboxStart(b *testing.B) {
 	const command, sessions, turns = "eval test -w .", 22, 5
 	w := goProject(b)
@@ -38,17 +38,15 @@ func BenchmarkSandboxStart(b *testing.B) {
 		e := w.Start(e2e.EditorOptions{Handle: timeCalls(b, took)})
 		e.Must("/auto on")
 		call := scripted.Reply{Calls: []scripted.Call{{Name: "shell", Raw: fmt.Sprintf(`{"command":%q}`, command)}}}
-		opening, arrival := call, "whole-"
-		if session%2 == 0 {
-			opening.Pause, arrival = 100, ""
-		}
 		for turn := range turns {
+			opening, first := call, "turn-first"
+			if turn == 0 && session%2 == 0 {
+				opening.Pause, first = 50, "process-first"
+			} else if turn == 0 {
+				first = "cold"
+			}
 			w.Model.Add(opening, call, scripted.Reply{Say: "Done."})
 			e.Turn("run")
-			first := arrival + "turn-first"
-			if turn == 0 {
-				first = arrival + "process-first"
-			}
 			times[first], times["later"] = append(times[first], <-took), append(times["later"], <-took)
 			times["bwrap"] = append(times["bwrap"], median(1, func() { runIn(b, w, wrapped...) }))
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/model"
-	"github.com/radian-lsp/radian-lsp/internal/tool"
 )
 
 // A request is a call as the model made it, before its arguments were made fit to store.
@@ -101,10 +100,6 @@ func (t *turn) stream(ctx context.Context, next composed) (calls []request, err 
 			a.text.add(p.Text)
 		case p.Reasoning != "":
 			a.reasoning.add(p.Reasoning)
-		case p.Call != "":
-			if named, _ := t.gear.tool(p.Call); named.Expect != nil {
-				named.Expect(&tool.Call{Name: p.Call, Turn: t.id, Session: s})
-			}
 		case p.Retry != "":
 			a.close()
 			s.do(func() {

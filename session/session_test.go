@@ -112,22 +112,6 @@ func TestAPanicInAToolIsAFailedCall(t *testing.T) {
 	}
 }
 
-func TestAToolHearsOfACallThatIsStillStreaming(t *testing.T) {
-	heard, slow := make(chan string, 1), testTool("slow", nil)
-	slow.Expect = func(call *tool.Call) { heard <- call.Turn }
-	r := start(t, slow)
-	r.server.Add(scripted.Reply{Calls: []scripted.Call{{Name: "slow", Raw: "{}"}}, Stall: true})
-	r.must(r.s.Send(session.Message{Text: "go"}))
-	select {
-	case turn := <-heard:
-		if turn == "" {
-			t.Error("the call has no turn")
-		}
-	case <-time.After(time.Minute):
-		t.Error("the tool heard nothing")
-	}
-}
-
 func TestParallelCallsRunTogetherAndOthersAlone(t *testing.T) {
 	var meeting sync.WaitGroup
 	meeting.Add(3)

@@ -94,8 +94,6 @@ func (a *answer) write(d *draft, piece string) {
 		a.progress(Progress{Text: piece})
 	case d.kind == ReasoningPart:
 		a.progress(Progress{Reasoning: piece})
-	case d.text.Len() == len(piece) && d.name != "":
-		a.progress(Progress{Call: d.name})
 	}
 }
 

@@ -38,12 +38,12 @@ func TestStreamsTextReasoningAndParallelCalls(t *testing.T) {
 		s.Add(scripted.Reply{Think: "let me see", Say: "I will look", Calls: twoReads, Finish: "stop", Usage: &scripted.Usage{Input: 1000, Cached: 900, Output: 20}})
 		var pieces []string
 		reply, err := c.Stream(t.Context(), &Request{Messages: []*Message{Say(User, "hi")}}, func(p Progress) {
-			pieces = append(pieces, p.Reasoning+"|"+p.Text+p.Call)
+			pieces = append(pieces, p.Reasoning+"|"+p.Text)
 		})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want := []string{"let |", "me |", "see|", "|I ", "|will ", "|look", "|read", "|read"}; !slices.Equal(pieces, want) {
+		if want := []string{"let |", "me |", "see|", "|I ", "|will ", "|look"}; !slices.Equal(pieces, want) {
 			t.Errorf("streamed %q", pieces)
 		}
 		if got := calls(reply.Message); !slices.Equal(got, []string{`read{"path":"a"}`, `read{"path":"é"}`}) || reply.Stop != Finished {

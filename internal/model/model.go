@@ -61,8 +61,6 @@ type Tool struct {
 type Progress struct {
 	Text      string
 	Reasoning string
-	// Call names the tool whose arguments have begun to arrive.
-	Call string
 	// Retry tells the user why the request will be sent again, and when. The
 	// pieces before it are void.
 	Retry string

@@ -30,8 +30,6 @@ type Search struct {
 	occasion string
 	folders  []string
 	tops     []string
-	// used is true once Find has returned the tops.
-	used bool
 }
 
 // Find returns the working trees, the shallowest first. It looks only once on
@@ -39,28 +37,20 @@ type Search struct {
 func (s *Search) Find(folders []string, occasion string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.holds(folders, occasion) {
-		s.look(folders, occasion)
+	if occasion == "" || occasion != s.occasion || !slices.Equal(folders, s.folders) {
+		s.occasion, s.folders, s.tops = occasion, folders, surveyOf(folders).refresh()
 	}
-	s.used = true
 	return s.tops
 }
 
-// Prepare does the looking for a Find that may follow. Until one does, each call looks again.
-func (s *Search) Prepare(folders []string, occasion string) {
+// Survey reads the folders' directories ahead of a [Search], which then reads only those that change.
+func Survey(folders []string) {
+	s := surveyOf(folders)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.used || !s.holds(folders, occasion) {
-		s.look(folders, occasion)
+	if s.listings == nil && runtime.GOOS != "windows" { // which has no sandbox
+		s.descend()
 	}
-}
-
-func (s *Search) holds(folders []string, occasion string) bool {
-	return occasion != "" && occasion == s.occasion && slices.Equal(folders, s.folders)
-}
-
-func (s *Search) look(folders []string, occasion string) {
-	s.occasion, s.folders, s.tops, s.used = occasion, folders, surveyOf(folders).refresh(), false
 }
 
 // A survey remembers what each directory held, for all the sessions in some folders.
@@ -93,7 +83,7 @@ func (s *survey) refresh() []string {
 	defer s.mu.Unlock()
 	var changed atomic.Bool
 	inParallel(s.listings, func(l *listing) {
-		if l.stamp == (stamp{}) || l.stamp != stampOf(l.dir) {
+		if now, _ := stampOf(l.dir); now == (stamp{}) || now != l.stamp {
 			before := *l
 			if l.read(); l.hasGit != before.hasGit || !slices.Equal(l.subdirectories, before.subdirectories) {
 				changed.Store(true)
@@ -137,8 +127,8 @@ func (s *survey) descend() {
 
 // read takes the stamp first, so that a change meanwhile makes it out of date.
 func (l *listing) read() {
-	*l = listing{dir: l.dir, stamp: stampOf(l.dir)}
-	if isLeaf(l.dir) { // as most are, and they hold most of the files
+	now, isLeaf := stampOf(l.dir)
+	if *l = (listing{dir: l.dir, stamp: now}); isLeaf { // as most are, and they hold most of the files
 		_, err := os.Lstat(filepath.Join(l.dir, ".git"))
 		l.hasGit = err == nil
 		return

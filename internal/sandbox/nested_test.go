@@ -17,7 +17,7 @@ func TestSearchSeesAChangeBelowWhatItRemembers(t *testing.T) {
 	deep, long := filepath.Join(folder, "a", "b"), time.Unix(1e9, 0)
 	must(t, os.MkdirAll(deep, 0o755))
 	must(t, os.Chtimes(deep, long, long))
-	for stampOf(deep) == (stamp{}) {
+	for now := (stamp{}); now == (stamp{}); now, _ = stampOf(deep) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	var search Search
@@ -29,18 +29,13 @@ func TestSearchSeesAChangeBelowWhatItRemembers(t *testing.T) {
 	}
 }
 
-func TestSearchIsPreparedUntilItIsUsed(t *testing.T) {
+func TestSearchSeesWhatCameAfterTheSurvey(t *testing.T) {
 	folders := []string{t.TempDir()}
-	var search Search
-	for _, name := range []string{"a", "b"} {
-		must(t, os.MkdirAll(filepath.Join(folders[0], name, ".git"), 0o755))
-		search.Prepare(folders, "turn")
-	}
-	must(t, os.MkdirAll(filepath.Join(folders[0], "c", ".git"), 0o755))
-	first := search.Find(folders, "turn")
-	search.Prepare(folders, "turn")
-	if again := search.Find(folders, "turn"); len(first) != 2 || !slices.Equal(first, again) {
-		t.Errorf("found %q and then %q", first, again)
+	must(t, os.MkdirAll(filepath.Join(folders[0], "a", ".git"), 0o755))
+	Survey(folders)
+	must(t, os.MkdirAll(filepath.Join(folders[0], "b", ".git"), 0o755))
+	if got := new(Search).Find(folders, "turn"); len(got) != 2 {
+		t.Errorf("found %q", got)
 	}
 }
 

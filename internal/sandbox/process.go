@@ -68,11 +68,17 @@ type family interface {
 // ctx ends. Make cmd with [exec.Command], and do not wait for it yourself. For
 // a stream that must be read to its end, use [os.Pipe] and not cmd.StdoutPipe.
 func Start(ctx context.Context, cmd *exec.Cmd, policy *Policy) (*Process, error) {
+	return StartAfter(ctx, cmd, policy, func() {})
+}
+
+// StartAfter is [Start] for a command that must not begin until first has
+// returned. Its supervisor, if it has one, gets ready meanwhile.
+func StartAfter(ctx context.Context, cmd *exec.Cmd, policy *Policy, first func()) (*Process, error) {
 	if err := errors.Join(ctx.Err(), cmd.Err); err != nil {
 		return nil, err
 	}
 	cmd.WaitDelay = drain
-	members, err := start(cmd, policy)
+	members, err := start(cmd, policy, first)
 	if err != nil {
 		return nil, err
 	}

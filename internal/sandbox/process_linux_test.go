@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -70,6 +71,20 @@ func TestStreamsAndStatusPassThrough(t *testing.T) {
 	for _, missing := range []string{"no-such-program", "/no/such/program"} {
 		if _, err := Start(t.Context(), exec.Command(missing), nil); err == nil || !strings.Contains(err.Error(), missing) {
 			t.Errorf("starting %s: %v", missing, err)
+		}
+	}
+}
+
+func TestACommandWaitsForWhatComesFirst(t *testing.T) {
+	for _, policy := range []*Policy{nil, Site{}.Policy()} {
+		mark := filepath.Join(t.TempDir(), "mark")
+		process, err := StartAfter(t.Context(), exec.Command("cat", mark), policy, func() {
+			time.Sleep(100 * time.Millisecond)
+			must(t, os.WriteFile(mark, nil, 0o644))
+		})
+		must(t, err)
+		if exit, err := process.Wait(); err != nil || exit.Code != 0 {
+			t.Errorf("cat ended with %d, %v", exit.Code, err)
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -15,28 +16,36 @@ type stamp struct {
 	changed unix.Timespec
 }
 
-func stampOf(dir string) stamp {
+// stampOf also reports whether the directory is known, without reading it, to hold no other.
+func stampOf(dir string) (_ stamp, isLeaf bool) {
 	var stat unix.Stat_t
 	if unix.Lstat(dir, &stat) != nil {
-		return stamp{}
+		return stamp{}, false
 	}
+	isLeaf = stat.Nlink == 2 && countsSubdirectories(dir, stat.Dev)
 	// A second change within one tick of the file system's clock would not show.
 	tick := 50 * time.Millisecond
 	if stat.Ctim.Nsec == 0 {
 		tick = 2 * time.Second
 	}
 	if time.Since(time.Unix(stat.Ctim.Unix())) <= tick {
-		return stamp{}
+		return stamp{}, isLeaf
 	}
-	return stamp{stat.Ino, stat.Ctim}
+	return stamp{stat.Ino, stat.Ctim}, isLeaf
 }
 
-// isLeaf reports whether a directory is known, without reading it, to hold no other.
-func isLeaf(dir string) bool {
-	// On these file systems a directory has two links, and one for each directory in it.
+// counting holds each device's answer from countsSubdirectories.
+var counting sync.Map
+
+// countsSubdirectories reports whether a directory on this device has two links,
+// and one for each directory in it.
+func countsSubdirectories(dir string, device any) bool {
 	const ext4, xfs, tmpfs = 0xEF53, 0x58465342, 0x01021994
-	var stat unix.Stat_t
-	var system unix.Statfs_t
-	return unix.Lstat(dir, &stat) == nil && stat.Nlink == 2 && unix.Statfs(dir, &system) == nil &&
-		(system.Type == ext4 || system.Type == xfs || system.Type == tmpfs)
+	counts, known := counting.Load(device)
+	if !known {
+		var system unix.Statfs_t
+		counts = unix.Statfs(dir, &system) == nil && (system.Type == ext4 || system.Type == xfs || system.Type == tmpfs)
+		counting.Store(device, counts)
+	}
+	return counts == true
 }

@@ -24,6 +24,7 @@ const (
 	// hostFD is the root of our own mounts, for a clerk that has others.
 	hostFD = 4
 
+	orderBegin     = "B"
 	orderTerminate = "T"
 	orderKill      = "K"
 
@@ -107,8 +108,9 @@ type supervised struct {
 	watch        *watch
 }
 
-func start(cmd *exec.Cmd, policy *Policy) (family, error) {
+func start(cmd *exec.Cmd, policy *Policy, first func()) (family, error) {
 	if policy == nil && !canSupervise {
+		first()
 		return startGroup(cmd)
 	}
 	if filepath.IsAbs(cmd.Path) {
@@ -130,6 +132,8 @@ func start(cmd *exec.Cmd, policy *Policy) (family, error) {
 		s.unreserve()
 		return nil, err
 	}
+	first()
+	s.order(orderBegin)
 	return s, nil
 }
 
@@ -201,8 +205,9 @@ func attributes(wanted spec) *syscall.SysProcAttr {
 }
 
 // A failed write means that the supervisor has gone already.
-func (s *supervised) terminate() { _, _ = s.lifeline.WriteString(orderTerminate) }
-func (s *supervised) kill()      { _, _ = s.lifeline.WriteString(orderKill) }
+func (s *supervised) order(what string) { _, _ = s.lifeline.WriteString(what) }
+func (s *supervised) terminate()        { s.order(orderTerminate) }
+func (s *supervised) kill()             { s.order(orderKill) }
 
 func (s *supervised) release(exit *Exit) (err error) {
 	report, _ := io.ReadAll(s.lifeline) // an unread order makes this end in a reset

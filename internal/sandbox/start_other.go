@@ -43,7 +43,8 @@ func Probe() Support {
 	}}
 }
 
-func start(cmd *exec.Cmd, policy *Policy) (family, error) {
+func start(cmd *exec.Cmd, policy *Policy, first func()) (family, error) {
+	first()
 	if policy != nil {
 		if !hasSeatbelt() {
 			return nil, errors.New("this system has no sandbox")

@@ -20,7 +20,8 @@ func Probe() Support { return Support{} }
 // A job is a job object, which ends its processes when its last handle closes.
 type job windows.Handle
 
-func start(cmd *exec.Cmd, policy *Policy) (family, error) {
+func start(cmd *exec.Cmd, policy *Policy, first func()) (family, error) {
+	first()
 	if policy != nil {
 		return nil, errors.New("there is no sandbox on Windows")
 	}

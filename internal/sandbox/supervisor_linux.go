@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"runtime"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -64,6 +65,9 @@ func spawn(s spec, sockets *broker, files *clerk) (child int, err error) {
 	}
 	fork := func() {
 		if len(s.command) == 0 {
+			return
+		} else if nextOrder() != orderBegin {
+			err = errors.New("the command was called off")
 			return
 		}
 		attr := &syscall.ProcAttr{Dir: dir, Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true}}
@@ -201,13 +205,19 @@ func listen(orders chan<- string) {
 		signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 		go func() { <-signals; orders <- orderKill }()
 	}
-	lifeline, order := os.NewFile(lifelineFD, "lifeline"), make([]byte, 1)
 	for {
-		if _, err := lifeline.Read(order); err != nil {
-			order = []byte(orderKill)
-		}
-		orders <- string(order)
+		orders <- nextOrder()
 	}
+}
+
+var lifeline = sync.OnceValue(func() *os.File { return os.NewFile(lifelineFD, "lifeline") })
+
+func nextOrder() string {
+	order := make([]byte, 1)
+	if _, err := lifeline().Read(order); err != nil {
+		return orderKill
+	}
+	return string(order)
 }
 
 // killAll kills our children until there are none, for each death hands us the

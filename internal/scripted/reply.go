@@ -28,7 +28,7 @@ type Reply struct {
 	Usage *Usage `json:"usage,omitzero"`
 	// Hold names a pause after the text, which lasts until Release.
 	Hold string `json:"hold,omitzero"`
-	// Pause is the milliseconds between the calls and the finish, which a model takes to write them.
+	// Pause is the milliseconds before the first byte.
 	Pause int `json:"pause,omitzero"`
 
 	// Status, if set, answers with that code and Body in place of a stream.

@@ -261,6 +261,7 @@ func (s *Server) take(body []byte) *cue {
 // play streams a reply. A failed write means that the client has left.
 func (s *Server) play(w http.ResponseWriter, r *http.Request, p *protocol, c *cue, requestSize int) {
 	flush := http.NewResponseController(w).Flush
+	time.Sleep(time.Duration(c.Pause) * time.Millisecond)
 	_, _ = w.Write(c.openings[p]())
 	if c.Hold != "" {
 		_ = flush()
@@ -274,11 +275,6 @@ func (s *Server) play(w http.ResponseWriter, r *http.Request, p *protocol, c *cu
 	}
 	var rest stream
 	p.calls(&rest, &c.Reply, s.number(c.Calls))
-	if c.Pause > 0 {
-		_, _ = rest.WriteTo(w)
-		_ = flush()
-		time.Sleep(time.Duration(c.Pause) * time.Millisecond)
-	}
 	switch {
 	case c.Error != nil:
 		p.fail(&rest, c.Error)

@@ -28,6 +28,7 @@ type Gate struct {
 	// the calls that wait behind it.
 	asking chan struct{}
 	nested sandbox.Search
+	warmed sync.Once
 
 	mu       sync.Mutex
 	boundary *boundary

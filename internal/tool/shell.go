@@ -64,7 +64,7 @@ func NewShell(env *Env, gate *Gate, edits Edits) *Shell {
 // Tools returns shell and job, which the caller must still guard.
 func (s *Shell) Tools() []Tool {
 	return []Tool{
-		{Name: "shell", Description: strings.TrimSpace(shellDescription), Schema: jsontext.Value(shellSchema), Expect: s.gate.expect, Prepare: s.prepare},
+		{Name: "shell", Description: strings.TrimSpace(shellDescription), Schema: jsontext.Value(shellSchema), Prepare: s.prepare},
 		{Name: "job", Description: strings.TrimSpace(jobDescription), Schema: jsontext.Value(jobSchema), Prepare: s.prepareJob},
 	}
 }
@@ -77,6 +77,7 @@ type shellInput struct {
 }
 
 func (s *Shell) prepare(_ context.Context, call *Call) (*Action, error) {
+	s.gate.Warm()
 	var in shellInput
 	if err := call.Decode(&in); err != nil {
 		return nil, err
@@ -154,6 +155,7 @@ func (s *Shell) RunTyped(ctx context.Context, session Session, command string, o
 	if err := checkCommand(command); err != nil {
 		return Result{}, err
 	}
+	s.gate.Warm()
 	order := order{command: command, needs: needsNetwork, typed: true}
 	result, err := s.runToEnd(ctx, session, order, output)
 	result.Text = joinLines(result.Text, unsavedWarning(s.unsavedNames()))

@@ -60,14 +60,15 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 	} else {
 		ctx, run.stop = context.WithCancel(ctx)
 	}
-	process, err := sandbox.Start(ctx, cmd, how.policy)
+	process, err := sandbox.StartAfter(ctx, cmd, how.policy, func() {
+		if !how.readOnly && !order.typed {
+			s.edits.Ran(order.turn)
+		}
+	})
 	if err != nil {
 		run.stop()
 		run.output.close()
 		return nil, fmt.Errorf("cannot start the command: %w", err)
-	}
-	if !how.readOnly && !order.typed {
-		s.edits.Ran(order.turn) // which waits for the disk, while the process starts up
 	}
 	go func() {
 		defer close(run.done)

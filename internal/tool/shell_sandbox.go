@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/radian-lsp/radian-lsp/internal/sandbox"
+	"github.com/radian-lsp/radian-lsp/internal/settings"
 )
 
 // A confinement is how one command is run.
@@ -19,6 +20,17 @@ type confinement struct {
 	readOnly   bool
 	// typed is true if the user gave the command, and so cannot say what it needs.
 	typed bool
+}
+
+// Warm starts, side by side, the two things that a process does only once and
+// that its first command would wait for.
+func (g *Gate) Warm() {
+	g.warmed.Do(func() {
+		if g.env.Safety().Access != settings.Full || g.env.Room {
+			go g.support()
+			go sandbox.Survey(g.folders())
+		}
+	})
 }
 
 // confine works out the policy from the disk as it is now. A command that was
@@ -44,16 +56,6 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	how.temp, how.home, how.policy = temp, site.Home, site.Policy()
 	how.policy.Network, how.policy.Repair = order.needs == needsNetwork, !order.background && !order.typed
 	return how, nil
-}
-
-// expect starts what a command will need, while the model is still writing it.
-func (g *Gate) expect(call *Call) {
-	c := g.newCase(call)
-	go func() {
-		if !c.full && g.support().Confines() && !c.mode.Planning {
-			g.nested.Prepare(g.folders(), call.Turn)
-		}
-	}()
 }
 
 // deniedPaths lists what deny rules name, as far as that takes no search of a tree.

@@ -26,9 +26,6 @@ type Tool struct {
 	// Private is true if the input must stay out of the journal. It is replayed
 	// from Result.InputRef, or else as {}.
 	Private bool
-	// Expect, if set, hears of a call whose input is still streaming in, and which
-	// may never be made. It must not block.
-	Expect func(call *Call)
 	// Prepare checks a call and works out what it would do. It changes nothing.
 	Prepare func(ctx context.Context, call *Call) (*Action, error)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/radian-lsp/radian-lsp/internal/settings"
 	"github.com/radian-lsp/radian-lsp/internal/tool"
@@ -32,6 +33,10 @@ type Agent struct {
 	ending func() error
 }
 
+// settled is when a new session has sent its first request, or done what little it
+// was opened for. From then on it waits for a person or a model, and has time to spare.
+const settled = 10 * time.Millisecond
+
 // start gives a session its tools and sets it going.
 func (f *Folder) start(s *session.Session, resumed bool) (*Agent, error) {
 	w := f.Workspace
@@ -52,6 +57,7 @@ func (f *Folder) start(s *session.Session, resumed bool) (*Agent, error) {
 	if !w.Headless {
 		go a.loadExtensions(false) // so that MCP servers start while the user types
 	}
+	time.AfterFunc(settled, a.gate.Warm)
 	if w.Auto {
 		s.SetAuto(true)
 	}
