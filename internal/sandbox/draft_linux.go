@@ -32,7 +32,8 @@ const (
 func (c *clerk) openDraft(e entry, flags int, mode uint32) (int, error) {
 	if e.role == barred {
 		return 0, c.withhold(e.path)
-	} else if e.role == closed {
+	}
+	if e.role == closed {
 		// `git init` copies a template's hooks before it writes HEAD, and gives up if it cannot.
 		if refusal := c.withhold(e.path); flags&unix.O_EXCL == 0 || e.name == "commondir" || unix.Faccessat(e.dir, "../HEAD", unix.F_OK, 0) == nil {
 			return 0, refusal

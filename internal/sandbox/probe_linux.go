@@ -49,9 +49,11 @@ var probed = sync.OnceValue(func() layers {
 
 func works(have layers) bool {
 	cmd, s := &exec.Cmd{Env: []string{}}, &supervised{}
-	if s.launch(cmd, spec{layers: have, policy: Policy{Rules: []Rule{{"/", Readable}}}}) != nil {
+	trial := spec{layers: have, policy: Policy{Rules: []Rule{{"/", Readable}}}}
+	if s.launch(cmd, nil, trial) != nil {
 		return false
 	}
+	s.order(trial.String())
 	exited := cmd.Wait()
 	return s.release(&Exit{}) == nil && exited == nil
 }

@@ -72,7 +72,8 @@ func Start(ctx context.Context, cmd *exec.Cmd, policy *Policy) (*Process, error)
 }
 
 // StartAfter is [Start] for a command that must not begin until first has
-// returned. Its supervisor, if it has one, gets ready meanwhile.
+// returned, which may [Site.Fill] the policy. Its supervisor, if it has one, gets
+// ready meanwhile.
 func StartAfter(ctx context.Context, cmd *exec.Cmd, policy *Policy, first func()) (*Process, error) {
 	if err := errors.Join(ctx.Err(), cmd.Err); err != nil {
 		return nil, err

@@ -47,9 +47,15 @@ const startupFiles = `.gitconfig .config/git .profile .bashrc .bash_profile .zsh
 const systemFiles = `/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /proc /sys /run/systemd/resolve
 	/System /Library /Applications /private/etc /private/var/db /private/var/select`
 
-// Policy works out the rules of the site as it is now.
+// Policy is a new policy with the site's rules.
 func (s Site) Policy() *Policy {
 	p := &Policy{}
+	s.Fill(p)
+	return p
+}
+
+// Fill gives a policy the rules of the site as it is now.
+func (s Site) Fill(p *Policy) {
 	if s.Room {
 		p.set(Readable, strings.Fields(systemFiles)...)
 		p.set(Hidden, "/etc/shadow", "/etc/gshadow", "/etc/ssh", "/etc/ssl/private")
@@ -80,7 +86,6 @@ func (s Site) Policy() *Policy {
 	}
 	p.protect(under(s.Home, startupFiles)...)
 	p.protect(s.Keep...)
-	return p
 }
 
 // roots covers the whole file system.

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -15,16 +14,15 @@ import (
 )
 
 // On Linux every command runs under a supervisor, which is this program started
-// again under another name. The two share a socket, the lifeline: orders go
-// down it, a report comes back, and when it closes the supervisor ends
-// everything below itself.
+// again under another name, with the command for its arguments. The two share a
+// socket, the lifeline: a spec and then orders go down it, a report comes back,
+// and when it closes the supervisor ends everything below itself.
 const (
 	supervisorName = "radian-sandbox"
 	lifelineFD     = 3
 	// hostFD is the root of our own mounts, for a clerk that has others.
 	hostFD = 4
 
-	orderBegin     = "B"
 	orderTerminate = "T"
 	orderKill      = "K"
 
@@ -38,7 +36,7 @@ const (
 // of the packages that are initialized after this one.
 func init() {
 	if len(os.Args) > 0 && os.Args[0] == supervisorName {
-		unix.Exit(supervise(parseSpec(os.Args[1:])))
+		unix.Exit(supervise(os.Args[1:]))
 	}
 }
 
@@ -62,45 +60,6 @@ const (
 
 func (l layers) has(layer layers) bool { return l&layer != 0 }
 
-// A spec is what a supervisor is told, as its arguments.
-type spec struct {
-	layers layers
-	policy Policy
-	// command is the program's path and then its arguments, or empty for a probe.
-	command []string
-}
-
-func (s spec) args() []string {
-	args := []string{supervisorName, fmt.Sprint(s.layers, s.policy.Network)}
-	for _, rule := range s.policy.Rules {
-		args = append(args, fmt.Sprint(rule.Level)+rule.Path)
-	}
-	for _, dir := range s.policy.gitDirs {
-		args = append(args, "g"+dir)
-	}
-	for _, dir := range s.policy.unborn {
-		args = append(args, "u"+dir)
-	}
-	return slices.Concat(args, []string{"--"}, s.command)
-}
-
-func parseSpec(args []string) (s spec) {
-	_, _ = fmt.Sscan(args[0], &s.layers, &s.policy.Network)
-	end := slices.Index(args, "--")
-	for _, arg := range args[1:end] {
-		switch kind, path := arg[0], arg[1:]; kind {
-		case 'g':
-			s.policy.gitDirs = append(s.policy.gitDirs, path)
-		case 'u':
-			s.policy.unborn = append(s.policy.unborn, path)
-		default:
-			s.policy.Rules = append(s.policy.Rules, Rule{Path: path, Level: Level(kind - '0')})
-		}
-	}
-	s.command = args[end+1:]
-	return s
-}
-
 // supervised is our end of a supervisor.
 type supervised struct {
 	lifeline     *os.File
@@ -118,22 +77,22 @@ func start(cmd *exec.Cmd, policy *Policy, first func()) (family, error) {
 			return nil, err
 		}
 	}
-	s, wanted := &supervised{}, spec{command: append([]string{cmd.Path}, cmd.Args...)}
+	s, wanted := &supervised{}, spec{}
 	if policy != nil {
-		if wanted.layers = probed(); wanted.layers == 0 {
+		if wanted.layers, wanted.policy.Network = probed(), policy.Network; wanted.layers == 0 {
 			return nil, errors.New("this system has no sandbox")
 		}
+	}
+	if err := s.launch(cmd, append([]string{cmd.Path}, cmd.Args...), wanted); err != nil {
+		return nil, err
+	}
+	if first(); policy != nil {
 		if !policy.protects() {
 			wanted.layers &^= withClerk
 		}
 		wanted.policy = *s.guard(policy, wanted.layers)
 	}
-	if err := s.launch(cmd, wanted); err != nil {
-		s.unreserve()
-		return nil, err
-	}
-	first()
-	s.order(orderBegin)
+	s.order(wanted.String())
 	return s, nil
 }
 
@@ -157,7 +116,9 @@ func (s *supervised) guard(policy *Policy, have layers) *Policy {
 	return held
 }
 
-func (s *supervised) launch(cmd *exec.Cmd, wanted spec) error {
+// launch starts a supervisor in the namespaces that a spec needs. It then waits for that spec.
+// The command is a program's path and then its arguments, or empty for a probe.
+func (s *supervised) launch(cmd *exec.Cmd, command []string, wanted spec) error {
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return err
@@ -166,7 +127,7 @@ func (s *supervised) launch(cmd *exec.Cmd, wanted spec) error {
 	theirs := os.NewFile(uintptr(ends[1]), "lifeline")
 	defer theirs.Close()
 	// This path still leads to our own code after an upgrade has replaced the file.
-	cmd.Path, cmd.Args, cmd.ExtraFiles = "/proc/self/exe", wanted.args(), []*os.File{theirs}
+	cmd.Path, cmd.Args, cmd.ExtraFiles = "/proc/self/exe", append([]string{supervisorName}, command...), []*os.File{theirs}
 	if wanted.layers.has(withClerk) && wanted.layers.has(withNamespaces) {
 		host, err := os.OpenFile("/", dirFlags, 0)
 		if err != nil {
@@ -227,12 +188,8 @@ func (s *supervised) release(exit *Exit) (err error) {
 	if s.watch != nil {
 		exit.Tampered = s.watch.check()
 	}
-	s.unreserve()
-	return err
-}
-
-func (s *supervised) unreserve() {
 	for _, held := range s.placeholders {
 		held.release()
 	}
+	return err
 }

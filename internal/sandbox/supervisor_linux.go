@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"os/signal"
 	"runtime"
 	"strconv"
-	"sync"
 	"syscall"
 	"time"
 
@@ -25,22 +25,27 @@ const (
 
 // supervise runs a command and outlives all that it starts. It returns the
 // command's exit status.
-func supervise(s spec) int {
+func supervise(command []string) int {
 	syscall.CloseOnExec(lifelineFD)
 	// An editor can leak descriptors to us. Before Linux 5.11 they are passed on.
 	_ = unix.CloseRange(lifelineFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	lifeline := bufio.NewReader(os.NewFile(lifelineFD, "lifeline"))
+	s, err := readSpec(lifeline)
+	if err != nil {
+		return cannotRun
+	}
 	if s.layers.has(withNamespaces) && !s.layers.has(withClerk) {
 		defer releaseIfOrphaned(holdPlaceholders(&s.policy))
 	}
 	sockets, files := newBroker(s), &clerk{policy: &s.policy, mounted: s.layers.has(withNamespaces)}
-	child, err := spawn(s, sockets, files)
+	child, err := spawn(command, s, sockets, files)
 	if err != nil {
 		report(reportError, err.Error())
 		return cannotRun
-	} else if len(s.command) == 0 {
+	} else if len(command) == 0 {
 		return 0
 	}
-	code := attend(group(child))
+	code := attend(group(child), lifeline)
 	for _, address := range sockets.refusals() {
 		report(reportRefused, address)
 	}
@@ -54,7 +59,7 @@ func report(kind, detail string) {
 	_ = unix.Send(lifelineFD, []byte(kind+" "+detail+"\x00"), unix.MSG_NOSIGNAL|unix.MSG_DONTWAIT)
 }
 
-func spawn(s spec, sockets *broker, files *clerk) (child int, err error) {
+func spawn(command []string, s spec, sockets *broker, files *clerk) (child int, err error) {
 	dir, err := unix.Getwd()
 	if err != nil {
 		return 0, err
@@ -64,15 +69,12 @@ func spawn(s spec, sockets *broker, files *clerk) (child int, err error) {
 		return 0, err
 	}
 	fork := func() {
-		if len(s.command) == 0 {
-			return
-		} else if nextOrder() != orderBegin {
-			err = errors.New("the command was called off")
+		if len(command) == 0 {
 			return
 		}
 		attr := &syscall.ProcAttr{Dir: dir, Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true}}
-		if child, err = syscall.ForkExec(s.command[0], s.command[1:], attr); err != nil {
-			err = fmt.Errorf("cannot run %s: %w", s.command[0], err)
+		if child, err = syscall.ForkExec(command[0], command[1:], attr); err != nil {
+			err = fmt.Errorf("cannot run %s: %w", command[0], err)
 		}
 	}
 	if s.layers == 0 {
@@ -151,10 +153,10 @@ func dropCapabilities() error {
 }
 
 // attend waits for the command and obeys the lifeline, then ends what is left.
-func attend(command group) int {
+func attend(command group, lifeline *bufio.Reader) int {
 	exited, empty, orders := make(chan int, 1), make(chan struct{}), make(chan string)
 	go reap(int(command), exited, empty)
-	go listen(orders)
+	go listen(lifeline, orders)
 
 	code, stopping := 128+int(syscall.SIGKILL), false
 	var lingered <-chan time.Time
@@ -199,25 +201,18 @@ func reap(command int, exited chan<- int, empty chan<- struct{}) {
 
 // listen passes on orders. The end of the lifeline and a fatal signal to the
 // supervisor itself both count as the order to kill.
-func listen(orders chan<- string) {
+func listen(lifeline *bufio.Reader, orders chan<- string) {
 	if os.Getpid() != 1 { // the end of a namespace's first process takes the rest with it
 		signals := make(chan os.Signal, 1)
 		signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 		go func() { <-signals; orders <- orderKill }()
 	}
-	for {
-		orders <- nextOrder()
+	for order := make([]byte, 1); ; {
+		if _, err := lifeline.Read(order); err != nil {
+			order = []byte(orderKill)
+		}
+		orders <- string(order)
 	}
-}
-
-var lifeline = sync.OnceValue(func() *os.File { return os.NewFile(lifelineFD, "lifeline") })
-
-func nextOrder() string {
-	order := make([]byte, 1)
-	if _, err := lifeline().Read(order); err != nil {
-		return orderKill
-	}
-	return string(order)
 }
 
 // killAll kills our children until there are none, for each death hands us the

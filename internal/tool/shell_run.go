@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"sync"
 	"time"
 
 	"github.com/radian-lsp/radian-lsp/internal/sandbox"
@@ -61,9 +62,12 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 		ctx, run.stop = context.WithCancel(ctx)
 	}
 	process, err := sandbox.StartAfter(ctx, cmd, how.policy, func() {
+		var marking sync.WaitGroup // which waits for the disk
 		if !how.readOnly && !order.typed {
-			s.edits.Ran(order.turn)
+			marking.Go(func() { s.edits.Ran(order.turn) })
 		}
+		how.fill()
+		marking.Wait()
 	})
 	if err != nil {
 		run.stop()

@@ -15,7 +15,9 @@ import (
 // A confinement is how one command is run.
 type confinement struct {
 	// policy is nil outside the sandbox.
-	policy     *sandbox.Policy
+	policy *sandbox.Policy
+	// fill works out its rules from the disk as it is then.
+	fill       func()
 	temp, home string
 	readOnly   bool
 	// typed is true if the user gave the command, and so cannot say what it needs.
@@ -33,12 +35,12 @@ func (g *Gate) Warm() {
 	})
 }
 
-// confine works out the policy from the disk as it is now. A command that was
-// judged read-only is held to that, in case the judgement was wrong.
+// confine decides how a command is run. One that was judged read-only is held to
+// that, in case the judgement was wrong.
 func (g *Gate) confine(session Session, order order) (confinement, error) {
 	c := g.newCase(&Call{Name: "shell", Session: session})
 	confined := c.confines(order.needs)
-	how := confinement{readOnly: c.read(order.command, confined).readOnly(), typed: order.typed}
+	how := confinement{readOnly: c.read(order.command, confined).readOnly(), typed: order.typed, fill: func() {}}
 	if !confined {
 		return how, nil
 	}
@@ -47,14 +49,17 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 		return how, fmt.Errorf("cannot make a temp folder for the sandbox: %w", err)
 	}
 	site := g.site(c.safety, temp)
-	if site.ReadOnly = how.readOnly; !site.ReadOnly {
-		site.Nested = g.nested.Find(g.folders(), order.turn)
+	how.temp, how.home = temp, site.Home
+	how.policy = &sandbox.Policy{Network: order.needs == needsNetwork, Repair: !order.background && !order.typed}
+	how.fill = func() {
+		if site.ReadOnly = how.readOnly; !site.ReadOnly {
+			site.Nested = g.nested.Find(g.folders(), order.turn)
+		}
+		if g.support().Carves {
+			site.Hide, site.Keep = c.deniedPaths("read", site.Home), c.deniedPaths("edit", site.Home)
+		}
+		site.Fill(how.policy)
 	}
-	if g.support().Carves {
-		site.Hide, site.Keep = c.deniedPaths("read", site.Home), c.deniedPaths("edit", site.Home)
-	}
-	how.temp, how.home, how.policy = temp, site.Home, site.Policy()
-	how.policy.Network, how.policy.Repair = order.needs == needsNetwork, !order.background && !order.typed
 	return how, nil
 }
 
