@@ -27,7 +27,8 @@ import (
 // its end, so it includes the journal, the gate, the policy, and Landlock and
 // seccomp, which bubblewrap goes without. A process tries the layers and searches for
 // nested repositories while it waits for its first answer, which takes 50 ms here.
-// "cold" is a command that comes before it has begun to.
+// "cold" is a command that comes before it has begun to, and "find" is what that
+// search would cost a user of bubblewrap.
 func BenchmarkSandboxStart(b *testing.B) {
 	const command, sessions, turns = "eval test -w .", 22, 5
 	w := goProject(b)
@@ -51,13 +52,15 @@ func BenchmarkSandboxStart(b *testing.B) {
 			times["bwrap"] = append(times["bwrap"], median(1, func() { runIn(b, w, wrapped...) }))
 		}
 		e.Stop()
+		times["find"] = append(times["find"], median(1, func() { runIn(b, w, "find", ".", "-name", ".git", "-prune") }))
 	}
 	middle := func(name string) time.Duration { return slices.Sorted(slices.Values(times[name]))[len(times[name])/2] }
 	for name := range times {
-		if report(b, name, middle(name)); name != "bwrap" {
+		if report(b, name, middle(name)); name != "bwrap" && name != "find" {
 			b.ReportMetric(float64(middle(name))/float64(middle("bwrap")), name+"-ratio")
 		}
 	}
+	b.ReportMetric(float64(middle("cold"))/float64(middle("find")+middle("bwrap")), "cold-ratio-with-find")
 }
 
 // goProject is a repository with a copy of Go's source, and a home with the usual
