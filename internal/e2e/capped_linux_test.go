@@ -62,6 +62,10 @@ func (c *capped) checkNothingIsLost(session string) {
 	if state := c.e.Turn("a later message"); state.Outcome != event.Done {
 		c.t.Fatalf("afterwards:\n%.3000s", c.e.Panel().Transcript())
 	}
+	// The kernel lets through the one allocation that crosses the cap, and refuses only the next.
+	if peak := c.e.Kilobytes("VmHWM"); int64(peak)<<10 > c.size {
+		c.t.Errorf("the server had %d MiB at its peak", peak>>10)
+	}
 	c.e.Kill()
 	c.Run("--resume", session, "-p", "/export md all.md")
 	all, err := os.ReadFile(filepath.Join(c.Project, "all.md"))
