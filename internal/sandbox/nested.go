@@ -121,6 +121,7 @@ func (s *survey) descend() {
 				s.tops = append(s.tops, l.dir)
 			}
 		}
+		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return slices.Contains(s.folders, dir) }) // one inside another has had its turn
 		s.listings = append(s.listings, level...)
 	}
 }

@@ -39,6 +39,14 @@ func TestSearchSeesWhatCameAfterTheSurvey(t *testing.T) {
 	}
 }
 
+func TestSearchTakesAFolderInsideAnotherOnce(t *testing.T) {
+	outer := t.TempDir()
+	must(t, os.MkdirAll(filepath.Join(outer, "inner", "a", ".git"), 0o755))
+	if got := new(Search).Find([]string{outer, filepath.Join(outer, "inner")}, ""); len(got) != 1 {
+		t.Errorf("found %q", got)
+	}
+}
+
 func TestSearchFindsAWorktreeThatHoldsOnlyFiles(t *testing.T) {
 	folder := t.TempDir()
 	for _, name := range []string{"plain/a.txt", "deep/tree/.git"} {

@@ -37,7 +37,8 @@ func (g *Gate) folders() []string {
 	if g.env.Room {
 		return []string{g.env.Dir}
 	}
-	return append([]string{g.env.Dir}, g.env.Folders()...)
+	others := slices.DeleteFunc(slices.Clone(g.env.Folders()), func(dir string) bool { return dir == g.env.Dir })
+	return append([]string{g.env.Dir}, others...)
 }
 
 func (g *Gate) site(safety settings.Safety, temp string) sandbox.Site {
