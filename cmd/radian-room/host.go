@@ -87,6 +87,7 @@ func (f *hostFlags) assemble(r *room.Room, a *agent.Agent) (parts []func(context
 		}
 		parts = append(parts, bridge.Run)
 	}
+	f.web.Tell = tell
 	server, err := web.Listen(r, f.web)
 	if err != nil {
 		return nil, err

@@ -166,3 +166,23 @@ func TestMessagesThatWaitedAtAStopAreNamedOnce(t *testing.T) {
 	}
 	equal(t, "notices", strings.Count(ada.String(), "send them again:\nbot (another agent): @radian queued\n\nada: a steer"), 1)
 }
+
+func TestDamageAmongOldMessagesIsToldToTheHost(t *testing.T) {
+	w := newWorld(t)
+	var log strings.Builder
+	log.WriteString("{\"version\":1}\ngarbled\n")
+	for seq := 2; seq <= 30_000; seq++ {
+		fmt.Fprintf(&log, `{"seq":%d,"author":"bot","kind":"agent","text":"old"}`+"\n", seq)
+	}
+	write(t, filepath.Join(roomDir(w), "messages.jsonl"), log.String())
+	r, ada := withAda(w)
+	equal(t, "the next seq", ada.Say("@ada hello"), 30_001)
+	_, page := r.Call("GET", "/api/messages?after=15000&limit=1", ada.Token, "")
+	has(t, page, `"seq":15001,`)
+	next, hangUp := ada.Stream(0)
+	defer hangUp()
+	if m, err := next(); err == nil {
+		t.Errorf("the stream began with %+v", m)
+	}
+	r.AwaitTold("damaged at line 2 ")
+}

@@ -21,11 +21,7 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
-const (
-	maxKey = 128
-	// keptKeys is how many of the newest keys are known again.
-	keptKeys = 10_000
-)
+const maxKey = 128
 
 // A Room is open in one process. It is safe for concurrent use.
 type Room struct {
@@ -42,7 +38,7 @@ type Room struct {
 	names   map[string]*Member
 	tokens  map[string]*Member
 
-	// posting guards the rest, which is a fold over the log.
+	// posting guards the rest, which is a fold over the log, from its recent messages on.
 	posting sync.Mutex
 	floor   floor
 	keys    map[[2]string]int
@@ -198,7 +194,7 @@ func (r *Room) absorb(m Message) {
 	}
 	key := [2]string{m.Author, m.Key}
 	r.keys[key] = m.Seq
-	if r.keyOrder = append(r.keyOrder, key); len(r.keyOrder) > keptKeys {
+	if r.keyOrder = append(r.keyOrder, key); len(r.keyOrder) > recent {
 		delete(r.keys, r.keyOrder[0])
 		r.keyOrder = r.keyOrder[1:]
 	}

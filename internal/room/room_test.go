@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,6 +82,64 @@ func TestAnyRangeOfTheLogReadsBack(t *testing.T) {
 			t.Fatalf("got %d lines, want %d: %v", len(got), len(want), err)
 		}
 	})
+}
+
+// longLog writes a log of more messages than opening reads, and returns its lines.
+func longLog(t *testing.T, count int) (path string, lines [][]byte) {
+	data := []byte("{\"version\":1}\n")
+	for seq := 1; seq <= count; seq++ {
+		data = fmt.Appendf(data, "{\"seq\":%d,\"text\":%q}\n", seq, strings.Repeat("x", seq%7+5000*(seq%997/996)))
+	}
+	path = filepath.Join(t.TempDir(), "messages.jsonl")
+	if err := os.WriteFile(path, append(data, `{"seq":`...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path, bytes.Split(data, []byte("\n"))[1 : count+1]
+}
+
+func TestALongLogOpensByItsRecentMessagesAndPagesInTheRest(t *testing.T) {
+	for _, older := range []int{0, 1, 3000} {
+		count, visited := older+recent, 0
+		path, lines := longLog(t, count)
+		l, err := openLog(path, func(Message) { visited++ })
+		if err != nil || visited != recent {
+			t.Fatalf("opening read %d of %d messages: %v", visited, count, err)
+		}
+		defer l.file.Close()
+		var next Message
+		if err := l.append(&next); err != nil || next.Seq != count+1 {
+			t.Fatalf("message %d follows %d: %v", next.Seq, count, err)
+		}
+		rapid.Check(t, func(t *rapid.T) {
+			after := max(0, older+2-rapid.IntRange(0, older+2).Draw(t, "back"))
+			last := after + rapid.IntRange(0, 50).Draw(t, "length")
+			var got [][]byte
+			err := l.Read(after, last, func(line []byte) error { got = append(got, line); return nil })
+			if err != nil || !slices.EqualFunc(got, lines[after:last], bytes.Equal) {
+				t.Fatalf("got %d lines, want %d: %v", len(got), last-after, err)
+			}
+		})
+	}
+}
+
+// Wherever a line is damaged, opening or else reading names it, and no reader gets it.
+func TestDamageInALongLogIsNamed(t *testing.T) {
+	const count = recent + 12_000
+	path, lines := longLog(t, count)
+	whole, _ := os.ReadFile(path)
+	for _, seq := range []int{1, count / 2, count - recent, count - recent + 1, count} {
+		if err := os.WriteFile(path, bytes.Replace(whole, lines[seq-1], []byte("garbled"), 1), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		l, err := openLog(path, func(Message) {})
+		if err == nil {
+			err = l.Read(seq-1, seq, func(line []byte) error { return fmt.Errorf("a reader got %s", line) })
+			_ = l.file.Close()
+		}
+		if want := fmt.Sprintf("damaged at line %d ", seq+1); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
 }
 
 func FuzzRoute(f *testing.F) {

@@ -181,7 +181,7 @@ func (s *Server) list(w http.ResponseWriter, r *http.Request, _ *room.Member) {
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = io.WriteString(w, "[")
 	separator := ""
-	err := s.room.Read(after, after+min(limit, last-after), func(line []byte) error {
+	err := s.read(after, after+min(limit, last-after), func(line []byte) error {
 		err := write(w, separator, line, "")
 		separator = ",\n"
 		return err
@@ -190,6 +190,15 @@ func (s *Server) list(w http.ResponseWriter, r *http.Request, _ *room.Member) {
 		panic(http.ErrAbortHandler) // a closed array would pass for the whole
 	}
 	_, _ = io.WriteString(w, "]\n")
+}
+
+// read tells the host of damage among the older messages, which opening the room does not find.
+func (s *Server) read(after, last int, visit func(line []byte) error) error {
+	err := s.room.Read(after, last, visit)
+	if event.CodeOf(err) == event.CodeDamaged {
+		s.tell(err.Error())
+	}
+	return err
 }
 
 func write(w http.ResponseWriter, before string, line []byte, after string) error {
@@ -222,7 +231,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, m *room.Member) 
 	for {
 		last, grown := s.room.Last()
 		_ = control.SetWriteDeadline(time.Now().Add(patience))
-		if s.room.Read(after, last, func(line []byte) error { return write(w, "data: ", line, "\n\n") }) != nil || control.Flush() != nil {
+		if s.read(after, last, func(line []byte) error { return write(w, "data: ", line, "\n\n") }) != nil || control.Flush() != nil {
 			return
 		}
 		after = last

@@ -36,6 +36,8 @@ type Options struct {
 	URL string
 	// Cert and Key are PEM files.
 	Cert, Key string
+	// Tell shows the host a problem with the room's files.
+	Tell func(string)
 }
 
 // A Server serves one room.
@@ -46,6 +48,7 @@ type Server struct {
 	Exposed  bool
 	room     *room.Room
 	listener net.Listener
+	tell     func(string)
 
 	// streams counts each member's open streams.
 	mu      sync.Mutex
@@ -54,7 +57,7 @@ type Server struct {
 
 // Listen takes the address. Requests wait until [Server.Serve].
 func Listen(r *room.Room, o Options) (*Server, error) {
-	s := &Server{room: r, streams: map[*room.Member]int{}}
+	s := &Server{room: r, tell: o.Tell, streams: map[*room.Member]int{}}
 	var err error
 	if o.URL != "" {
 		if s.URL, err = parseAddress(o.URL); err != nil {
