@@ -49,6 +49,9 @@ func compact(_ context.Context, c *Call) (event.Result, error) {
 	return sayUnless(c.Session.Compact(c.Args), text)
 }
 
+// How many names are searched for nested instruction files, by the overview and by /context all.
+const glancedNames, searchedNames = 1000, 50_000
+
 func showContext(ctx context.Context, c *Call) (event.Result, error) {
 	if c.Args != "" && c.Args != "all" {
 		return event.Result{}, c.Usage()
@@ -71,10 +74,14 @@ func showContext(ctx context.Context, c *Call) (event.Result, error) {
 	}
 	lines = append(lines, columns(rows), reported, fmt.Sprintf("Messages: %d. Compactions: %d.", size.Messages, size.Compactions))
 	if c.Args == "all" && !c.Workspace.Room {
-		size.Files = c.Session.ContextFiles()
+		var more bool
+		size.Files, more = c.Session.ContextFiles(searchedNames)
 		lines = append(lines, fmt.Sprintf("Context files: %d", len(size.Files)))
 		for _, file := range size.Files {
 			lines = append(lines, "  "+file)
+		}
+		if more {
+			lines = append(lines, fmt.Sprintf("The search ended after %d names. A deeper file still loads when a tool touches its directory.", searchedNames))
 		}
 	}
 	return event.Result{Text: strings.Join(lines, "\n"), Data: &event.Data{Context: &size}}, nil

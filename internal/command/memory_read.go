@@ -118,13 +118,17 @@ func memoryOverview(ctx context.Context, m *memoryCall) (event.Result, error) {
 		return event.Result{}, err
 	}
 	sum, err := agent.SummarizeMemory(ctx)
-	instructions, automatic := agent.ContextFiles(), m.Folder.AutoMemory(headless)
+	instructions, more := agent.ContextFiles(glancedNames)
+	listed, automatic := cmp.Or(strings.Join(instructions, "\n  "), "none"), m.Folder.AutoMemory(headless)
+	if more {
+		listed += "\n  Deeper directories may hold more that are not loaded; /context all searches them."
+	}
 	injected := fmt.Sprintf("%d, in about %d of %d tokens", len(sum.Injected), sum.Tokens, sum.Budget)
 	if sum.Untold > 0 {
 		injected += fmt.Sprintf("; %d more reach the model only by match or search", sum.Untold)
 	}
 	lines := []string{
-		"Instruction files:\n  " + cmp.Or(strings.Join(instructions, "\n  "), "none"),
+		"Instruction files:\n  " + listed,
 		"Project memory (" + cmp.Or(place.Project, "not registered yet") + "): " + memoryCounts(sum.Project),
 		"Global memory: " + memoryCounts(sum.Global),
 		"Records injected: " + injected + someIDs(sum.Injected),

@@ -40,6 +40,11 @@ func newSite(t *testing.T, files ...string) *site {
 
 func (s *site) path(name string) string { return filepath.Join(s.root, name) }
 
+func (s *site) files(limit int) []File {
+	files, _ := s.Files(nil, limit)
+	return files
+}
+
 // wantLoaded compares the last line of each note, after a refresh.
 func (s *site) wantLoaded(want string, touched ...string) {
 	s.t.Helper()
@@ -76,18 +81,35 @@ func TestInstructionsLoadFromGeneralToSpecific(t *testing.T) {
 		"repo/lib/AGENTS.md", "lib", "second/AGENTS.md", "second", "elsewhere/AGENTS.md", "elsewhere")
 	s.wantLoaded("mine root app")
 	s.wantLoaded("mine root app a b lib second", "repo/app/a/b/new", "repo/lib", "second/src", "elsewhere", ".")
-	wantLines(t, s.Files(nil)[2:], "AGENTS.md is loaded", "CLAUDE.md is not loaded: AGENTS.md beside it",
+	wantLines(t, s.files(1000)[2:], "AGENTS.md is loaded", "CLAUDE.md is not loaded: AGENTS.md beside it",
 		"a/AGENTS.md is not loaded: no tool has touched", "c/agents.md is not loaded", "a/b/AGENTS.md is not loaded")
 
 	s.untrusted = []string{"second"}
 	s.wantLoaded("mine root app", "second/src")
 	s.untrusted = []string{"app"}
 	s.wantLoaded("mine second", "repo/app/a", "repo/lib", "second")
-	wantLines(t, s.Files(nil)[1:3], "CLAUDE.md is not loaded: the folder is not trusted", "AGENTS.md is not loaded: the folder is not trusted")
+	wantLines(t, s.files(1000)[1:3], "CLAUDE.md is not loaded: the folder is not trusted", "AGENTS.md is not loaded: the folder is not trusted")
 	wantLines(t, s.Warnings(nil))
 
 	s.untrusted, s.names = nil, []string{"PROJECT.md", "AGENTS.md"}
 	s.wantLoaded("mine project app")
+}
+
+func TestTheSearchStopsAtItsLimitAndSaysSo(t *testing.T) {
+	s := newSite(t, "repo/app/a/AGENTS.md", "a", "repo/app/a/b/AGENTS.md", "b", "repo/app/c/d/AGENTS.md", "d")
+	// The folder holds three names, and a two.
+	files, more := s.Files([]string{s.path("repo/app/c/d")}, 5)
+	wantLines(t, files, "c/d/AGENTS.md is loaded", "a/AGENTS.md is not loaded")
+	if all, beyond := s.Files(nil, 8); !more || beyond || len(all) != 3 {
+		t.Errorf("more is %v at the limit, and %v after finding %v", more, beyond, all)
+	}
+}
+
+func TestOnlyDirectoriesThatGuideAreWorthRemembering(t *testing.T) {
+	s := newSite(t, "repo/app/a/AGENTS.md", "a", "repo/app/c/AGENTS.md", "c", "repo/app/d/agents.md", "misnamed")
+	if dirs := s.Dirs([]string{s.path("repo/app/a/b"), s.path("repo/app/d")}); !slices.Equal(dirs, []string{s.path("repo/app/a")}) {
+		t.Errorf("got %q", dirs)
+	}
 }
 
 func TestIncludes(t *testing.T) {

@@ -5,17 +5,30 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 )
 
-// surveyLimit bounds the directory entries that [Guide.Files] looks at.
-const surveyLimit = 50_000
+// Dirs returns the directories, at or above the touched ones, that hold instructions.
+func (g *Guide) Dirs(touched []string) (dirs []string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, file := range g.instructions(touched) {
+		dir := filepath.Dir(file.Path)
+		if !slices.Contains(dirs, dir) && slices.ContainsFunc(touched, func(below string) bool { return sandbox.Within(below, dir) }) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
 
 // Files lists the instruction files that a session with these touched
 // directories has loaded, and those that it has not. To find the nested ones it
-// searches the folder, so it is for a command and not for a turn.
-func (g *Guide) Files(touched []string) []File {
+// searches the folder, so it is for a command and not for a turn. It opens no
+// further directory once it has seen limit names, and reports whether any was left.
+func (g *Guide) Files(touched []string, limit int) (files []File, more bool) {
 	g.mu.Lock()
-	files := g.instructions(touched)
+	files = g.instructions(touched)
 	trusted := g.project(g.config.Dir).trusted
 	g.mu.Unlock()
 
@@ -23,14 +36,15 @@ func (g *Guide) Files(touched []string) []File {
 	for _, file := range files {
 		listed[file.Path], listed[file.real] = true, true
 	}
-	for _, path := range g.survey() {
+	paths, more := g.survey(limit)
+	for _, path := range paths {
 		if !listed[path] {
 			file := g.file(path)
 			file.Why = g.whyUnloaded(path, trusted)
 			files = append(files, file)
 		}
 	}
-	return files
+	return files, more
 }
 
 func (g *Guide) whyUnloaded(path string, trusted bool) string {
@@ -50,10 +64,10 @@ func (g *Guide) whyUnloaded(path string, trusted bool) string {
 }
 
 // survey finds what looks like an instruction file, nearest first.
-func (g *Guide) survey() (paths []string) {
+func (g *Guide) survey(budget int) (paths []string, more bool) {
 	names := append([]string{usualName, fallbackName}, g.config.Names()...)
 	queue := []string{g.config.Dir}
-	for budget := surveyLimit; len(queue) > 0 && budget > 0; queue = queue[1:] {
+	for ; len(queue) > 0 && budget > 0; queue = queue[1:] {
 		entries, _ := os.ReadDir(queue[0]) // what cannot be listed has nothing to show
 		budget -= len(entries)
 		for _, entry := range entries {
@@ -68,5 +82,5 @@ func (g *Guide) survey() (paths []string) {
 			}
 		}
 	}
-	return paths
+	return paths, len(queue) > 0
 }

@@ -3,13 +3,10 @@ package workspace
 import (
 	"context"
 	"os"
-	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/radian-lsp/radian-lsp/docs"
 	"github.com/radian-lsp/radian-lsp/internal/guidance"
-	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 	"github.com/radian-lsp/radian-lsp/session"
 )
 
@@ -73,12 +70,14 @@ func (a *Agent) guidanceNotes(moment session.Moment) []session.Note {
 	return notes
 }
 
-// ContextFiles describes each instruction file, loaded or not, in one line.
-func (a *Agent) ContextFiles() (lines []string) {
-	for _, file := range a.Guide().Files(a.Touched()) {
+// ContextFiles describes each instruction file, loaded or not, in one line. It
+// looks for nested ones among the nearest limit names, and reports whether there are more.
+func (a *Agent) ContextFiles(limit int) (lines []string, more bool) {
+	files, more := a.Guide().Files(a.Touched(), limit)
+	for _, file := range files {
 		lines = append(lines, file.String())
 	}
-	return lines
+	return lines, more
 }
 
 // Skill finds a skill to run. As a first message does, it asks about an
@@ -91,15 +90,4 @@ func (a *Agent) Skill(ctx context.Context, name string, waiting func()) (guidanc
 		}
 	}
 	return a.Guide().Skill(name)
-}
-
-// guidedDirs returns the directories, at or above the touched ones, that hold instructions.
-func (a *Agent) guidedDirs(touched []string) (dirs []string) {
-	for _, file := range a.Folder.guide().Files(touched) {
-		dir := filepath.Dir(file.Path)
-		if !slices.Contains(dirs, dir) && slices.ContainsFunc(touched, func(below string) bool { return sandbox.Within(below, dir) }) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
 }

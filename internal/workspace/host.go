@@ -96,7 +96,9 @@ func (h host) Compacting(ctx context.Context, manual bool, note string) error {
 	return h.beforeCompaction(ctx, manual, note)
 }
 
-func (h host) Guided(_ context.Context, touched []string) []string { return h.guidedDirs(touched) }
+func (h host) Guided(_ context.Context, touched []string) []string {
+	return h.Folder.guide().Dirs(touched)
+}
 
 func (h host) Stopping(ctx context.Context, times int) string {
 	if h.role != nil {
