@@ -17,8 +17,8 @@ type job struct {
 	// want matches what only a line that has done its work shows.
 	want    string
 	prepare func(*trial)
-	// lspOnly says why the command line cannot run it.
-	lspOnly string
+	// alone is want for the command line, if the line acts on what runs in its own process: there, nothing.
+	alone string
 }
 
 // name is the line's first plain words, which -bench knows as memory_edit.
@@ -29,11 +29,8 @@ func (j job) name() string {
 	return strings.Join(words[:min(3, len(words))], " ")
 }
 
-const (
-	// answered is in each answer that no job has scripted.
-	answered = "Some_words_of_an_answer"
-	ownWork  = "acts on what runs in the same process"
-)
+// answered is in each answer that no job has scripted.
+const answered = "Some_words_of_an_answer"
 
 var (
 	goalMet     = replying(call("goal", e2e.Object{"status": "done"}))
@@ -63,7 +60,7 @@ var jobs = []job{
 	{line: "/fork", want: "Forked into"},
 	{line: "/export md scratch/out.md --force", want: "out.md"},
 	{line: "/export json scratch/out.json --force", want: "out.json"},
-	{line: "/cancel", want: "assistant cancelled", prepare: withHeldTurn, lspOnly: ownWork},
+	{line: "/cancel", want: "assistant cancelled", prepare: withHeldTurn, alone: "Nothing to cancel"},
 
 	{line: "/model", want: "scripted/"},
 	{line: "/model scripted/model", want: "scripted/model"},
@@ -128,8 +125,8 @@ var jobs = []job{
 	{line: "/trust", want: "trusted"},
 	{line: "/trust on", want: "Saved"},
 	{line: "/access", want: "Access: workspace"},
-	{line: "/jobs", want: "sleep 600", prepare: withJob, lspOnly: ownWork},
-	{line: "/jobs kill all", want: "Stopped job", prepare: withJob, lspOnly: ownWork},
+	{line: "/jobs", want: "sleep 600", prepare: withJob, alone: "No job is running"},
+	{line: "/jobs kill all", want: "Stopped job", prepare: withJob, alone: "No job is running"},
 	{line: "/tools", want: "grep"},
 	{line: "/panel", want: "grep|No "},
 	{line: "/doctor", want: "sandbox +ok"},

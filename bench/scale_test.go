@@ -45,12 +45,10 @@ func BenchmarkEveryCommand(b *testing.B) {
 			for i, s := range scales {
 				b.Run(s.name, func(b *testing.B) {
 					b.Run("LSP", func(b *testing.B) { cells[i] = siteOf(s).time(b, j, (*trial).overLSP) })
-					if j.lspOnly == "" {
-						b.Run("CLI", func(b *testing.B) { cells[2+i] = siteOf(s).time(b, j, (*trial).onCommandLine) })
-					}
+					b.Run("CLI", func(b *testing.B) { cells[2+i] = siteOf(s).time(b, j, (*trial).onCommandLine) })
 				})
 			}
-			rows += j.line + "\t" + strings.Join(append(cells, j.lspOnly), "\t") + "\n"
+			rows += j.line + "\t" + strings.Join(cells, "\t") + "\n"
 		})
 	}
 	fmt.Fprint(table, rows)

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -63,7 +64,7 @@ func (t *trial) overLSP(j job) time.Duration {
 
 // onCommandLine runs the subcommand if there is one, and otherwise the line in the session.
 func (t *trial) onCommandLine(j job) time.Duration {
-	line := t.expand(j.line)
+	line, want := t.expand(j.line), cmp.Or(j.alone, j.want)
 	args := []string{"--resume", t.editor.Session, "-p", line}
 	if entry := command.Find(command.Parse(line).Name); entry != nil && entry.Subcommand {
 		args = strings.Fields(line[1:])
@@ -75,8 +76,8 @@ func (t *trial) onCommandLine(j job) time.Duration {
 	start := time.Now()
 	err := cmd.Run()
 	took := time.Since(start)
-	if err != nil || !regexp.MustCompile(j.want).Match(out.text) {
-		t.T.Fatalf("radian-lsp %q should print %q: %v\n%.2000s", args, j.want, err, out.text)
+	if err != nil || !regexp.MustCompile(want).Match(out.text) {
+		t.T.Fatalf("radian-lsp %q should print %q: %v\n%.2000s", args, want, err, out.text)
 	}
 	return took
 }
