@@ -157,7 +157,9 @@ func (l *Log[R]) Rotate(snapshot R) error {
 	if err := errors.Join(l.trim(), l.Sync()); err != nil {
 		return err
 	}
-	if err := share(currentPath(l.dir), closedPath(l.dir, l.Header.Segment)); err != nil {
+	closed := closedPath(l.dir, l.Header.Segment)
+	_ = os.Remove(closed) // left by a rotation that did not finish
+	if err := share(currentPath(l.dir), closed); err != nil {
 		return unwritable(err)
 	}
 	l.syncing.Lock()
@@ -177,7 +179,6 @@ func (l *Log[R]) Rotate(snapshot R) error {
 
 // share gives a file a second name, or copies it where there are no hard links.
 func share(from, to string) error {
-	_ = os.Remove(to) // left by a rotation that did not finish
 	if os.Link(from, to) == nil {
 		return nil
 	}

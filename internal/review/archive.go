@@ -4,10 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 	"github.com/radian-lsp/radian-lsp/internal/files"
@@ -18,12 +19,12 @@ import (
 const format = 1
 
 // An archive is a directory that holds index.json, and each text that the index
-// names in texts/, under its SHA-256. A text is never changed once written.
+// names in texts/, under its SHA-256 or in a volume. A text is never changed once written.
 type archive string
 
 func archiveIn(store string) archive { return archive(filepath.Join(store, "checkpoints")) }
 
-// A textID is the SHA-256 of a text, in hexadecimal.
+// A textID is the SHA-256 of a text, in hexadecimal, and its [place] if it has one.
 type textID string
 
 func idOf(text string) textID {
@@ -35,8 +36,29 @@ func (a archive) index() store.File[state] {
 	return store.File[state]{Path: filepath.Join(string(a), "index.json"), Version: format}
 }
 
-func (a archive) path(id textID) string {
-	return filepath.Join(string(a), "texts", filepath.Base(string(id)))
+func (a archive) texts() string { return filepath.Join(string(a), "texts") }
+
+// path names the file that holds a text.
+func (a archive) path(id textID) string { return filepath.Join(a.texts(), filepath.Base(id.file())) }
+
+func (id textID) file() string {
+	if p, bound := id.place(); bound {
+		return p.volume
+	}
+	return string(id)
+}
+
+func (a archive) read(id textID) ([]byte, error) {
+	p, bound := id.place()
+	if !bound {
+		return os.ReadFile(a.path(id))
+	}
+	volume, err := os.Open(a.path(id))
+	if err != nil {
+		return nil, err
+	}
+	defer volume.Close()
+	return io.ReadAll(io.NewSectionReader(volume, p.offset, p.size))
 }
 
 func (a archive) put(text string) (textID, error) {
@@ -62,12 +84,16 @@ func (a archive) file(path string, id textID) (files.File, error) {
 	if id == "" {
 		return files.File{Path: path, Missing: true}, nil
 	}
-	data, err := os.ReadFile(a.path(id))
-	if err != nil || idOf(string(data)) != id {
-		return files.File{}, event.Errorf(event.CodeDamaged,
-			"the checkpoint of %s is damaged or missing (%s); remove %s to go on without this session's checkpoints", path, a.path(id), a)
+	data, err := a.read(id)
+	if err != nil || idOf(string(data)) != id.sum() {
+		return files.File{}, a.damaged(path, id)
 	}
 	return files.File{Path: path, Text: string(data)}, nil
+}
+
+func (a archive) damaged(what string, id textID) error {
+	return event.Errorf(event.CodeDamaged,
+		"the checkpoint of %s is damaged or missing (%s); remove %s to go on without this session's checkpoints", what, a.path(id), a)
 }
 
 func (a archive) sides(path string, c change) (before, after files.File, err error) {
@@ -77,34 +103,31 @@ func (a archive) sides(path string, c change) (before, after files.File, err err
 	return before, after, err
 }
 
-// texts yields the texts that a state names, some more than once.
-func (s *state) texts() iter.Seq[textID] {
-	return func(yield func(textID) bool) {
-		both := func(c change) bool { return (c.Before == "" || yield(c.Before)) && yield(c.After) }
-		for _, t := range s.Turns {
-			for _, e := range t.Edits {
-				if !both(e.change) {
-					return
-				}
-			}
-		}
-		for _, c := range s.Pending {
-			if !both(c) {
-				return
-			}
+// files maps each file that a state needs to one of the texts in it.
+func (s *state) files() map[string]textID {
+	ids := slices.Clone(s.Volumes)
+	for _, t := range s.Turns {
+		for _, e := range t.Edits {
+			ids = append(ids, e.Before, e.After)
 		}
 	}
+	for _, c := range s.Pending {
+		ids = append(ids, c.Before, c.After)
+	}
+	needed := map[string]textID{}
+	for _, id := range ids {
+		needed[id.file()] = id
+	}
+	delete(needed, "")
+	return needed
 }
 
 // prune removes the texts that only the older state needed. One that stays
 // behind costs nothing but space.
 func (a archive) prune(old, next *state) {
-	needed := map[textID]bool{}
-	for id := range next.texts() {
-		needed[id] = true
-	}
-	for id := range old.texts() {
-		if !needed[id] {
+	needed := next.files()
+	for name, id := range old.files() {
+		if needed[name] == "" {
 			_ = os.Remove(a.path(id))
 		}
 	}
@@ -117,14 +140,14 @@ func Copy(parent, fork string) error {
 		return err
 	}
 	return l.look(func(s *state) error {
-		if len(s.Turns)+len(s.Pending) == 0 {
+		if len(s.Volumes)+len(s.Turns)+len(s.Pending) == 0 {
 			return nil
 		}
-		if err := os.MkdirAll(filepath.Join(string(to), "texts"), 0o700); err != nil {
+		if err := os.MkdirAll(to.texts(), 0o700); err != nil {
 			return err
 		}
-		for id := range s.texts() {
-			if err := os.Link(l.archive.path(id), to.path(id)); err == nil || errors.Is(err, fs.ErrExist) {
+		for _, id := range s.files() {
+			if err := os.Link(l.archive.path(id), to.path(id)); err == nil {
 				continue
 			}
 			if err := copyFile(l.archive.path(id), to.path(id)); err != nil {

@@ -107,8 +107,12 @@ func (l *Log) pendingIn(s *state, now files.File) (View, error) {
 	return view, nil
 }
 
-// madeIn finds what some turns changed in a file's present text.
-func (l *Log) madeIn(s *state, turns []turn, now files.File) (View, error) {
+// madeIn finds what the turns of a scope changed in a file's present text.
+func (l *Log) madeIn(s *state, scope Scope, now files.File) (View, error) {
+	turns, err := l.turnsIn(s, scope)
+	if err != nil {
+		return View{}, err
+	}
 	pending, err := l.pendingIn(s, now)
 	if err != nil {
 		return View{}, err
@@ -130,16 +134,20 @@ func (l *Log) madeIn(s *state, turns []turn, now files.File) (View, error) {
 	return view, err
 }
 
-func (s *state) turnsIn(scope Scope) []turn {
-	if scope == Session {
-		return s.Turns
+func (l *Log) turnsIn(s *state, scope Scope) ([]turn, error) {
+	edited := func(t turn) bool { return len(t.Edits) > 0 }
+	s, err := l.back(s, func(turns []turn) bool { return scope == Turn && slices.ContainsFunc(turns, edited) })
+	if err != nil {
+		return nil, err
+	} else if scope == Session {
+		return s.Turns, nil
 	}
 	for i, t := range slices.Backward(s.Turns) {
-		if len(t.Edits) > 0 {
-			return s.Turns[i : i+1]
+		if edited(t) {
+			return s.Turns[i : i+1], nil
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func pathsIn(turns []turn) []string {
@@ -176,7 +184,7 @@ func (l *Log) View(ctx context.Context, scope Scope, path string) (view View, er
 		if scope == Pending {
 			view, err = l.pendingIn(s, now)
 		} else {
-			view, err = l.madeIn(s, s.turnsIn(scope), now)
+			view, err = l.madeIn(s, scope, now)
 		}
 		return err
 	})
@@ -188,10 +196,11 @@ func (l *Log) Paths(scope Scope) (paths []string, err error) {
 	err = l.look(func(s *state) error {
 		if scope == Pending {
 			paths = slices.Sorted(maps.Keys(s.Pending))
-		} else {
-			paths = pathsIn(s.turnsIn(scope))
+			return nil
 		}
-		return nil
+		turns, err := l.turnsIn(s, scope)
+		paths = pathsIn(turns)
+		return err
 	})
 	return paths, err
 }

@@ -27,12 +27,16 @@ type Log struct {
 	// mu guards state, and the texts that it names against being pruned.
 	mu    sync.Mutex
 	state *state
+	// volumes keeps the lists of turns that have been read, which never change.
+	volumes map[textID][]turn
 }
 
 // state is what is stored. A change to it is made on a copy.
 type state struct {
-	// Turns holds, oldest first, the turns that have something to undo.
-	Turns []turn `json:"turns"`
+	// Turns holds, oldest first, the turns that have something to undo. Volumes
+	// names the lists of those that came before.
+	Volumes []textID `json:"volumes,omitempty"`
+	Turns   []turn   `json:"turns"`
 	// Pending holds, by path, the changes that are neither kept nor reverted.
 	Pending map[string]change `json:"pending"`
 }
@@ -60,7 +64,7 @@ type change struct {
 }
 
 func (s *state) clone() *state {
-	next := &state{Turns: slices.Clone(s.Turns), Pending: map[string]change{}}
+	next := &state{Volumes: slices.Clone(s.Volumes), Turns: slices.Clone(s.Turns), Pending: map[string]change{}}
 	maps.Copy(next.Pending, s.Pending)
 	for i := range next.Turns {
 		next.Turns[i].Edits = slices.Clone(next.Turns[i].Edits)
@@ -68,18 +72,21 @@ func (s *state) clone() *state {
 	return next
 }
 
-func (s *state) turn(id string) *turn {
-	at := slices.IndexFunc(s.Turns, func(t turn) bool { return t.ID == id })
-	if at < 0 {
-		at, s.Turns = len(s.Turns), append(s.Turns, turn{ID: id})
+func (l *Log) turn(s *state, id string) *turn {
+	if at := slices.IndexFunc(s.Turns, func(t turn) bool { return t.ID == id }); at >= 0 {
+		return &s.Turns[at]
 	}
-	return &s.Turns[at]
+	if len(s.Turns) >= keptTurns+volumeTurns {
+		_ = l.archive.bind(s) // a damaged old text is no reason to refuse a new edit
+	}
+	s.Turns = append(s.Turns, turn{ID: id})
+	return &s.Turns[len(s.Turns)-1]
 }
 
 // New returns the log of the session whose directory is store. It calls changed
 // whenever the pending hunks may differ.
 func New(fs *files.FS, store string, changed func()) *Log {
-	return &Log{fs: fs, archive: archiveIn(store), changed: changed}
+	return &Log{fs: fs, archive: archiveIn(store), changed: changed, volumes: map[textID][]turn{}}
 }
 
 // look runs a function that reads the state and its texts.
@@ -120,7 +127,10 @@ func (l *Log) update(alter func(*state) error, write func() error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err != nil && !errors.Is(err, files.ErrUnconfirmed) {
-		return errors.Join(err, l.commit(old))
+		if failure := l.commit(old); failure != nil {
+			return errors.Join(err, failure)
+		}
+		old, next = next, old
 	}
 	l.archive.prune(old, next)
 	return err
@@ -137,7 +147,7 @@ func (l *Log) commit(next *state) error {
 // Write changes a file for one call of a turn. The caller holds the file's lock.
 func (l *Log) Write(ctx context.Context, turnID, callID string, was files.File, text string) error {
 	return l.update(func(s *state) error {
-		t := s.turn(turnID)
+		t := l.turn(s, turnID)
 		t.Last = callID
 		return l.record(s, t, was, text)
 	}, func() error { return l.fs.Write(ctx, was, text) })
@@ -174,7 +184,7 @@ func (l *Log) record(s *state, t *turn, was files.File, text string) error {
 	if err != nil {
 		return err
 	}
-	if last := lastEdit(t, was.Path); last != nil && last.After == made.Before {
+	if last := lastEdit(t, was.Path); last != nil && last.After.sum() == made.Before {
 		last.After = made.After
 	} else {
 		t.Edits = append(t.Edits, edit{Path: was.Path, change: made, Made: firstMissing(filepath.Dir(was.Path))})
@@ -217,7 +227,7 @@ func (l *Log) Ran(turnID string) error {
 		return err
 	}
 	return l.update(func(s *state) error {
-		s.turn(turnID).Ran = true
+		l.turn(s, turnID).Ran = true
 		return nil
 	}, nil)
 }

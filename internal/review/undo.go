@@ -24,13 +24,14 @@ type Report struct {
 
 // Undo takes back the last turn that edited a file or ran a command.
 func (l *Log) Undo(ctx context.Context) (Report, error) {
-	return l.undo(ctx, func(turns []turn) ([]turn, error) { return turns[max(0, len(turns)-1):], nil })
+	some := func(turns []turn) bool { return len(turns) > 0 }
+	return l.undo(ctx, some, func(turns []turn) ([]turn, error) { return turns[max(0, len(turns)-1):], nil })
 }
 
 // Rewind takes back everything from some point on. since reports whether a turn
 // or a call, by its id, lies after that point.
 func (l *Log) Rewind(ctx context.Context, since func(id string) bool) (Report, error) {
-	return l.undo(ctx, func(turns []turn) ([]turn, error) {
+	return l.undo(ctx, past(since), func(turns []turn) ([]turn, error) {
 		for i, t := range turns {
 			if since(t.ID) {
 				return turns[i:], nil
@@ -46,6 +47,9 @@ func (l *Log) Rewind(ctx context.Context, since func(id string) bool) (Report, e
 // edited. These stay as they are, and their hunks stay pending.
 func (l *Log) Forget(since func(id string) bool) (edited []string, err error) {
 	err = l.update(func(s *state) error {
+		if err := l.unbind(s, past(since)); err != nil {
+			return err
+		}
 		gone := slices.DeleteFunc(slices.Clone(s.Turns), func(t turn) bool { return !since(t.ID) })
 		edited, s.Turns = pathsIn(gone), slices.DeleteFunc(s.Turns, func(t turn) bool { return since(t.ID) })
 		return nil
@@ -54,10 +58,12 @@ func (l *Log) Forget(since func(id string) bool) (edited []string, err error) {
 }
 
 // undo can be repeated after a failure: what is already undone is passed over.
-func (l *Log) undo(ctx context.Context, pick func([]turn) ([]turn, error)) (report Report, err error) {
+func (l *Log) undo(ctx context.Context, enough func([]turn) bool, pick func([]turn) ([]turn, error)) (report Report, err error) {
 	var turns []turn
 	err = l.look(func(s *state) (err error) {
-		turns, err = pick(s.Turns)
+		if s, err = l.back(s, enough); err == nil {
+			turns, err = pick(s.Turns)
+		}
 		return err
 	})
 	if len(turns) == 0 {
@@ -107,6 +113,9 @@ func (l *Log) undoFile(ctx context.Context, turns []turn, path string, report *R
 	}
 	report.note(now, was, clashes)
 	return l.update(func(s *state) error {
+		if err := l.unbind(s, func(known []turn) bool { return holds(known, turns[0].ID) }); err != nil {
+			return err
+		}
 		for i, t := range s.Turns {
 			if holds(turns, t.ID) {
 				s.Turns[i].Edits = slices.DeleteFunc(t.Edits, func(e edit) bool { return e.Path == path })
@@ -158,7 +167,7 @@ func chain(turns []turn, path string) []change {
 		for _, e := range t.Edits {
 			switch last := len(changes) - 1; {
 			case e.Path != path:
-			case last >= 0 && changes[last].After == e.Before:
+			case last >= 0 && changes[last].After.sum() == e.Before.sum():
 				changes[last].After = e.After
 			default:
 				changes = append(changes, e.change)
