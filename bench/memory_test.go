@@ -197,3 +197,27 @@ func BenchmarkMemoryOpenAfterWrites(b *testing.B) {
 	report(b, "written-singly", written)
 	b.ReportMetric(float64(written)/float64(imported), "ratio")
 }
+
+// BenchmarkMemorySingleWrites times 2,000 writes in a row to a small store and
+// to a large one, which take turns. The worst are those that rewrite a table.
+func BenchmarkMemorySingleWrites(b *testing.B) {
+	const writes = 2000
+	counts, p := []int{100, 100_000}, newProse(2)
+	editors, times := make([]*e2e.Editor, len(counts)), make([][]time.Duration, len(counts))
+	for i, count := range counts {
+		editors[i] = remembering(b, recordTexts(count)).Start(e2e.EditorOptions{})
+	}
+	for range writes {
+		line := "/memory add " + p.sentence(20)
+		for i, e := range editors {
+			times[i] = append(times[i], median(1, func() { e.Must(line) }))
+		}
+	}
+	for i, count := range counts {
+		slices.Sort(times[i])
+		report(b, fmt.Sprint("median-", count), times[i][writes/2])
+		report(b, fmt.Sprint("p99-", count), times[i][writes*99/100])
+		report(b, fmt.Sprint("worst-", count), times[i][writes-1])
+	}
+	b.ReportMetric(float64(times[1][writes/2])/float64(times[0][writes/2]), "ratio")
+}

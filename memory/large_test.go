@@ -13,7 +13,7 @@ import (
 	"github.com/radian-lsp/radian-lsp/memory/internal/rank"
 )
 
-// large returns a store of several tables.
+// large returns a store of many blocks.
 func large(t *testing.T) *View {
 	var text strings.Builder
 	for i := range 3000 {
@@ -93,8 +93,11 @@ func TestAnImportOfTooManyRecordsIsRefused(t *testing.T) {
 
 func TestACutManifestCostsNoTable(t *testing.T) {
 	v := large(t)
-	tables, path := v.files("store-*/*.sst"), v.files("store-*/MANIFEST")[0]
-	check(os.Truncate(path, must(os.Stat(path)).Size()-3))
+	path := v.files("store-*/MANIFEST")[0]
+	imported := must(os.Stat(path)).Size()
+	must(v.Add(Draft{Content: "listed after the cut"}))
+	tables := v.files("store-*/*.sst")
+	check(os.Truncate(path, imported+3))
 	_, err := v.List(Filter{})
 	if left := v.files("store-*/*.sst"); !slices.Equal(left, tables) {
 		t.Errorf("of %d tables, %d are left", len(tables), len(left))

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -13,6 +14,11 @@ import (
 	"testing"
 	"time"
 )
+
+// ballast makes a record so long that one write in four moves others into the store's bulk.
+var ballast = strings.Repeat(".", 60<<10)
+
+var kills = flag.Int("kills", 24, "how many writers to kill")
 
 // The test binary is its own second process: TestMain plays the role that it is given.
 func TestMain(m *testing.M) {
@@ -26,6 +32,8 @@ func TestMain(m *testing.M) {
 		switch role {
 		case "add":
 			must(v.Add(Draft{Content: text}))
+		case "add long":
+			must(v.Add(Draft{Content: text + ballast}))
 		case "count":
 			for done := false; !done; {
 				r := must(v.List(Filter{Scope: Global}))[0]
@@ -103,11 +111,14 @@ func kill(v *View, role, name string, random *rand.Rand) []string {
 func TestAKilledWriterLosesNoAcknowledgedWrite(t *testing.T) {
 	v, random := fresh(t), rand.New(rand.NewPCG(1, 1))
 	var want []string
-	for i := range 25 {
-		want = append(want, kill(v, "add", fmt.Sprint("p", i), random)...)
+	for i := range *kills {
+		want = append(want, kill(v, []string{"add", "add long"}[i%2], fmt.Sprint("p", i), random)...)
 		warm, cold := contents(v), contents(v.elsewhere())
 		if !slices.Equal(warm, cold) {
-			t.Fatalf("after kill %d a running process sees %v, and a new one %v", i, warm, cold)
+			t.Fatalf("after kill %d a running process sees %d records, and a new one %d or others", i, len(warm), len(cold))
+		}
+		for i, text := range cold {
+			cold[i] = strings.TrimSuffix(text, ballast)
 		}
 		for _, text := range want {
 			if !slices.Contains(cold, text) {

@@ -165,16 +165,17 @@ func TestARunningProcessNoticesAReplacedStore(t *testing.T) {
 
 func TestSingleWritesLeaveLittleToOpen(t *testing.T) {
 	v := fresh(t)
-	must(v.Add(Draft{Content: "first"}))
-	first := v.files("store-*")[0]
-	for i := 0; v.files("store-*")[0] == first; i++ {
+	const writes = 200
+	for i := range writes {
 		must(v.Add(Draft{Content: fmt.Sprint(i), Scope: []Scope{Project, Global}[i%2]}))
-		if files := v.files("store-*/*"); len(files) > 10 || i == 300 {
-			t.Fatalf("after %d writes, and no rewrite, the files are %v", i, files)
+		files, manifest := v.files("store-*/*"), must(os.Stat(v.files("store-*/MANIFEST")[0])).Size()
+		if len(files) > 7 || manifest > 5<<10 {
+			t.Fatalf("after %d writes the manifest has %d bytes, and the files are %v", i, manifest, files)
 		}
+		contents(v)
 	}
-	if warm, cold := contents(v), contents(v.elsewhere()); len(warm) < 50 || !slices.Equal(warm, cold) {
-		t.Errorf("after the rewrite: %v and %v", warm, cold)
+	if warm, cold := contents(v), contents(v.elsewhere()); len(warm) != writes || !slices.Equal(warm, cold) {
+		t.Errorf("a running process sees %v, and a new one %v", warm, cold)
 	}
 }
 

@@ -8,13 +8,11 @@ import (
 	"slices"
 
 	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/pb"
-	"github.com/dgraph-io/ristretto/v2/z"
 )
 
 type change struct {
 	key, value string
-	order      int32 // among the changes of its Tx
+	order      int32 // of two changes to a key, the higher counts; below zero once stored
 	deleted    bool
 }
 
@@ -31,21 +29,24 @@ func (tx *Tx) Delete(key string) {
 // Scrub makes the commit leave no byte of what is, or ever was, deleted.
 func (tx *Tx) Scrub() { tx.scrub = true }
 
-// size estimates the room that the changes take, with Badger's own bytes for each.
-func (tx *Tx) size() (bytes int64) {
-	for _, c := range tx.changes {
+// weigh estimates the room that changes take, with Badger's own bytes for each.
+func weigh(changes []change) (bytes int64) {
+	for _, c := range changes {
 		bytes += int64(len(c.key) + len(c.value) + 100)
 	}
 	return bytes
 }
 
 func (tx *Tx) commit() error {
-	s, size := tx.db.snapshot, tx.size()
+	s, size := tx.db.snapshot, weigh(tx.changes)
+	recent := sizeOf(s.recent) + size
 	switch {
 	case len(tx.changes) == 0:
 		return nil
-	case tx.scrub || s.name == "" || s.worn() || size > 2*tableSize:
+	case tx.scrub || len(s.bulk) == 0:
 		return tx.rewrite()
+	case recent > mostRecent || size > largestTxn || s.worn():
+		return tx.fold(recent - mostRecent)
 	}
 	if err := tx.excludeReaders(); err != nil {
 		return err
@@ -53,9 +54,7 @@ func (tx *Tx) commit() error {
 	if err := tx.db.Dir.announce(); err != nil {
 		return err
 	}
-	options := small(tx.db.Dir.join(s.name))
-	// A transaction may fill 15% of the memtable.
-	db, err := openToWrite(options.WithMemTableSize(max(options.MemTableSize, 8*size)), s.recent+2*size)
+	db, err := openToWrite(tx.db.Dir.join(s.name), recent+size)
 	if err != nil {
 		return err
 	}
@@ -76,17 +75,24 @@ func (tx *Tx) commit() error {
 // the generation file names either the whole old one or the whole new one.
 func (tx *Tx) rewrite() error {
 	dir, old, name := tx.db.Dir, tx.db.snapshot, newName()
-	err := checkRoom(string(dir), old.bulk+old.recent+tx.size())
-	if err == nil {
-		err = build(dir.join(building), tx.merged())
-	}
-	if err = cmp.Or(tx.err, err); err == nil {
-		err = tx.excludeReaders()
-	}
+	b := &builder{dir: dir.join(building)}
+	err := tx.build(sizeOf(old.all())+weigh(tx.changes), func() error {
+		db, err := open(small(b.dir)) // for its other files
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(db.Close(), old.verify("", lastKey)); err != nil {
+			return err
+		}
+		if err := b.addBulk(merge(entries(old.bulk...), tx.pending())); err != nil {
+			return err
+		}
+		return b.writeManifest(b.dir)
+	})
 	if err != nil {
-		return errors.Join(err, os.RemoveAll(dir.join(building)))
+		return err
 	}
-	if err := os.Rename(dir.join(building), dir.join(name)); err != nil {
+	if err := os.Rename(b.dir, dir.join(name)); err != nil {
 		return err
 	}
 	if err := dir.switchTo(name, format); err != nil {
@@ -95,54 +101,53 @@ func (tx *Tx) rewrite() error {
 	return dir.sweep(name)
 }
 
-// merged yields, in order, every key that there will be after the commit.
-func (tx *Tx) merged() iter.Seq2[string, string] {
-	slices.SortFunc(tx.changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(b.order, a.order)) })
-	changes := slices.CompactFunc(tx.changes, func(a, b change) bool { return a.key == b.key })
-	return func(yield func(string, string) bool) {
+// build lets fn make files where no reader looks, and then waits until the Tx is alone.
+func (tx *Tx) build(room int64, fn func() error) error {
+	dir := tx.db.Dir
+	err := cmp.Or(tx.err, checkRoom(string(dir), room))
+	if err == nil {
+		err = os.Mkdir(dir.join(building), 0o700)
+	}
+	if err == nil {
+		err = fn()
+	}
+	if err == nil {
+		err = tx.excludeReaders()
+	}
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(dir.join(building)))
+	}
+	return nil
+}
+
+// pending lists by key the latest of the changes that the bulk lacks: the recent ones and the Tx's own.
+func (tx *Tx) pending() []change {
+	changes := tx.changes
+	for _, each := range tx.db.snapshot.recent {
+		changes = slices.AppendSeq(changes, entries(each))
+	}
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(b.order, a.order)) })
+	return slices.CompactFunc(changes, func(a, b change) bool { return a.key == b.key })
+}
+
+// merge yields, in order, what is live once some changes are made to what is stored.
+func merge(stored iter.Seq[change], changes []change) iter.Seq[change] {
+	return func(yield func(change) bool) {
 		// upTo yields the changes up to a key, and reports whether one was to that key.
 		upTo := func(key string) (changed, more bool) {
 			for ; len(changes) > 0 && changes[0].key <= key; changes = changes[1:] {
 				c := changes[0]
-				if changed = c.key == key; !c.deleted && !yield(c.key, c.value) {
+				if changed = c.key == key; !c.deleted && !yield(c) {
 					return changed, false
 				}
 			}
 			return changed, true
 		}
-		for key, value := range tx.Scan("") {
-			if changed, more := upTo(key); !more || !changed && !yield(key, value) {
+		for c := range stored {
+			if changed, more := upTo(c.key); !more || !changed && !c.deleted && !yield(c) {
 				return
 			}
 		}
 		upTo(lastKey)
 	}
-}
-
-func build(path string, sorted iter.Seq2[string, string]) (err error) {
-	db, err := open(small(path))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	writer := db.NewStreamWriter()
-	defer writer.Cancel()
-	if err := writer.Prepare(); err != nil {
-		return err
-	}
-	batch, entry := z.NewBuffer(256<<10, "memory"), &pb.KV{Version: 1}
-	defer func() { _ = batch.Release() }()
-	for key, value := range sorted {
-		entry.Key, entry.Value = append(entry.Key[:0], key...), append(entry.Value[:0], value...)
-		if badger.KVToBuffer(entry, batch); batch.LenNoPadding() > 128<<10 {
-			if err := writer.Write(batch); err != nil {
-				return err
-			}
-			batch.Reset()
-		}
-	}
-	if err := writer.Write(batch); err != nil {
-		return err
-	}
-	return writer.Flush()
 }

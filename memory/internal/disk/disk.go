@@ -5,6 +5,10 @@
 // writing only while a commit lasts. Writers take turns, but keep readers out
 // only for that moment, however long they take to prepare it.
 //
+// A commit takes one of three ways. Most are a Badger transaction. A fold writes
+// some tables itself, to keep what each of those must merge small. A rewrite
+// copies everything, and so erases what was deleted.
+//
 // Beside the database lies the generation file. Its first line holds the
 // format's version and the name of the database's directory, and it grows by a
 // byte before each commit, so that one stat tells a reader whether what it has
@@ -139,7 +143,7 @@ func (db *DB) upgrade() error {
 	})
 }
 
-// sweep removes the databases that an interrupted rewrite left behind.
+// sweep removes the databases that an interrupted fold or rewrite left behind.
 func (d Dir) sweep(current string) error {
 	entries, err := os.ReadDir(string(d))
 	for _, entry := range entries {

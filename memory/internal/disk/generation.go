@@ -17,7 +17,7 @@ const (
 	format     = 2
 	generation = "generation"
 	header     = "radian-memory %d %s\n"
-	// A database is built under this name, so any that has its own is complete.
+	// New tables are built under this name, so a database that has its own is complete.
 	building = "building"
 )
 
@@ -104,11 +104,5 @@ func (d Dir) switchTo(name string, version int) error {
 	if info, err := os.Stat(d.join(generation)); err == nil {
 		text += strings.Repeat(".", max(0, int(info.Size())-len(text))+1)
 	}
-	if err := syncDir(string(d)); err != nil {
-		return err
-	}
-	if err := store.Write(d.join(generation), []byte(text)); err != nil {
-		return err
-	}
-	return syncDir(string(d))
+	return replace(d.join(generation), []byte(text))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,25 +13,27 @@ import (
 	"github.com/dgraph-io/badger/v4/options"
 )
 
-// The database has two levels in use. A rewrite puts everything in the last,
-// the bulk. Once that is larger than smallBulk, commits leave it alone and are
-// merged into a level above it, so that their cost does not follow its size.
+// The database has two levels in use. Badger merges each commit into the recent
+// one, which a fold keeps small by moving entries down into the bulk.
 const (
-	bulkLevel = 6
-	smallBulk = 256 << 10
-	tableSize = 1 << 20
+	recentLevel, bulkLevel = 5, 6
+	mostRecent             = 256 << 10
+	// Larger tables make an open quicker, and a fold slower.
+	tableSize = 4 << 20
+	blockSize = 16 << 10
+	// largestTxn fits a memtable, and keeps every value out of Badger's value log.
+	largestTxn = 128 << 10
 )
 
 // small suits a database that is written for milliseconds; Badger's defaults suit a server.
+// The sizes of the levels are such that Badger merges into the recent one and no other.
 func small(path string) badger.Options {
-	o := badger.DefaultOptions(path).
-		WithSyncWrites(true).WithCompactL0OnClose(true).WithNumCompactors(0).
-		WithMemTableSize(1 << 20).WithNumMemtables(2).WithValueLogFileSize(1 << 20).WithValueThreshold(128 << 10).
-		WithBaseTableSize(tableSize).WithBaseLevelSize(smallBulk).WithLevelSizeMultiplier(1000).
+	return badger.DefaultOptions(path).
+		WithSyncWrites(true).WithNumCompactors(0).WithBaseLevelSize(1).WithLevelSizeMultiplier(math.MaxInt32).
+		WithMemTableSize(1 << 20).WithNumMemtables(2).WithValueLogFileSize(1 << 20).WithValueThreshold(largestTxn).
+		WithBaseTableSize(2 * mostRecent).WithBlockSize(blockSize).WithBloomFalsePositive(0).
 		WithCompression(options.None).WithBlockCacheSize(0).WithIndexCacheSize(0).WithChecksumVerificationMode(options.OnBlockRead).
 		WithMetricsEnabled(false).WithLogger(nil).WithDetectConflicts(false)
-	o.TableSizeMultiplier = 1
-	return o
 }
 
 func open(o badger.Options) (*badger.DB, error) {
@@ -42,12 +45,15 @@ func open(o badger.Options) (*badger.DB, error) {
 }
 
 // openToWrite needs room for the changes, and for a copy of the tables that they are merged with.
-func openToWrite(o badger.Options, room int64) (*badger.DB, error) {
-	if err := checkRoom(o.Dir, room); err != nil {
+func openToWrite(path string, room int64) (*badger.DB, error) {
+	if err := checkRoom(path, room); err != nil {
 		return nil, err
 	}
-	return open(o)
+	return open(small(path).WithCompactL0OnClose(true))
 }
+
+// busy is the file that Badger keeps while it is open to write, and that a fold borrows.
+const busy = "LOCK"
 
 // unclean reports whether a writer was killed. It may have left a log that only
 // a writer can replay, an empty one that Badger would refuse, or tables that
@@ -55,7 +61,7 @@ func openToWrite(o badger.Options, room int64) (*badger.DB, error) {
 func unclean(path string) bool {
 	entries, _ := os.ReadDir(path) // opening reports it
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.Name() == "LOCK" || filepath.Ext(entry.Name()) == ".mem" || emptyLog(entry)
+		return entry.Name() == busy || filepath.Ext(entry.Name()) == ".mem" || emptyLog(entry)
 	})
 }
 
@@ -73,6 +79,8 @@ func mend(path string) error {
 	if err != nil {
 		return err
 	}
+	room := sizeOf(tables.recent)
+	tables.close()
 	entries, err := os.ReadDir(path)
 	for _, entry := range entries {
 		if emptyLog(entry) {
@@ -82,7 +90,7 @@ func mend(path string) error {
 	if err != nil {
 		return err
 	}
-	db, err := openToWrite(small(path), tables.recent)
+	db, err := openToWrite(path, room)
 	if err != nil {
 		return err
 	}

@@ -14,11 +14,11 @@ type snapshot struct {
 	stamp Stamp
 	name  string     // empty while there is no database
 	db    *badger.DB // nil likewise, and once closed
-	tables
+	*tables
 }
 
 func openSnapshot(dir Dir, name string) (_ *snapshot, err error) {
-	s := &snapshot{stamp: dir.Stamp(), name: name}
+	s := &snapshot{stamp: dir.Stamp(), name: name, tables: new(tables)}
 	if name == "" {
 		return s, nil
 	}
@@ -27,10 +27,12 @@ func openSnapshot(dir Dir, name string) (_ *snapshot, err error) {
 	}
 	// Badger's own lock would keep writers out for as long as this is open.
 	if s.db, err = open(small(dir.join(name)).WithReadOnly(readsShare).WithBypassLockGuard(readsShare)); err != nil {
+		s.tables.close()
 		// The tables are sound, but Badger has other files, and does not say whether one is damaged or out of reach.
 		return nil, fmt.Errorf("%w; if a file there is damaged, %s", err, wayOut)
 	}
 	runtime.AddCleanup(s, func(db *badger.DB) { _ = db.Close() }, s.db)
+	runtime.AddCleanup(s, (*tables).close, s.tables)
 	return s, nil
 }
 
@@ -38,11 +40,6 @@ func (s *snapshot) close() {
 	if s != nil && s.db != nil {
 		_ = s.db.Close() // nothing was written
 		s.db = nil
+		s.tables.close()
 	}
-}
-
-// worn reports whether what commits have piled up, which every open reads, has
-// come to cost more than a rewrite now and then.
-func (s *snapshot) worn() bool {
-	return s.unmerged || s.manifest > 8<<10+s.bulk/1024 || s.recent > tableSize+s.bulk/64
 }

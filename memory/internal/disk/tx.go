@@ -57,7 +57,11 @@ func (tx *Tx) diagnose() error {
 	tx.txn = nil // an iterator may be half open, and Discard would object
 	s.close()
 	tables, err := inspect(tx.db.Dir.join(s.name))
-	return cmp.Or(err, tables.verify("", lastKey))
+	if err != nil {
+		return err
+	}
+	defer tables.close()
+	return tables.verify("", lastKey)
 }
 
 func (tx *Tx) end() {

@@ -1,112 +1,75 @@
 package disk
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"math"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
+	"sort"
 
-	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/table"
-	"github.com/dgraph-io/badger/v4/y"
-	"github.com/dgraph-io/ristretto/v2/z"
 )
 
-// tables is what is known of a database's files before Badger sees them. Left to
-// itself it passes over a bad block in silence, deletes the tables when the
-// manifest is lost, and panics on a cut table where no caller can recover.
-type tables struct {
-	// unverified lists, by key, the tables of the bulk whose blocks nobody has needed yet.
-	unverified []span
-	// The sizes in bytes: of the manifest, of a bulk that commits leave alone, and of the rest.
-	manifest, bulk, recent int64
-	// unmerged is true if a commit's table was left on the first level.
-	unmerged bool
+// A span is a table of the bulk, whose blocks are checked when they are first needed.
+type span struct {
+	table       *table.Table
+	first, last string
+	starts      []string // the first key of each block, with its version
+	verified    []bool
+	// The keys between these need no check, which saves a scan a search for each.
+	above, below string
 }
 
-// A span is a table and the range of its keys.
-type span struct{ path, first, last string }
-
-// inspect checks every table's index, and every block that a commit could touch.
-func inspect(path string) (t tables, err error) {
-	if t, err = list(path); err != nil && !errors.Is(err, os.ErrPermission) {
-		return t, Dir(filepath.Dir(path)).damaged(err)
-	}
-	if err == nil && t.bulk <= smallBulk {
-		t.bulk, t.recent = 0, t.bulk+t.recent
-		err = t.verify("", lastKey)
-	}
-	return t, err
-}
-
-func list(path string) (t tables, err error) {
-	file, err := os.Open(filepath.Join(path, badger.ManifestFilename))
-	if err != nil {
-		return t, err
-	}
-	defer file.Close()
-	manifest, size, err := badger.ReplayManifestFile(file, 0, small(path))
-	if err != nil {
-		return t, err
-	} else if len(manifest.Tables) == 0 {
-		return t, fmt.Errorf("%s lists no table", file.Name())
-	}
-	t.manifest = size
-	for id, place := range manifest.Tables {
-		s := span{path: table.NewFilename(id, path)}
-		err := check(s.path, func(opened *table.Table) error {
-			if place.Level != bulkLevel {
-				t.recent, t.unmerged = t.recent+opened.Size(), t.unmerged || place.Level == 0
-				return opened.VerifyChecksum()
-			}
-			s.first, s.last = string(y.ParseKey(opened.Smallest())), string(y.ParseKey(opened.Biggest()))
-			t.bulk, t.unverified = t.bulk+opened.Size(), append(t.unverified, s)
-			return nil
-		})
-		if err != nil {
-			return t, err
-		}
-	}
-	// Only a writer that was cut short leaves half an entry. Otherwise the rest is lost, and Badger would delete its tables.
-	if info, err := file.Stat(); err == nil && info.Size() > size && !t.unmerged && !unclean(path) {
-		return t, fmt.Errorf("%s is cut short", file.Name())
-	}
-	slices.SortFunc(t.unverified, func(a, b span) int { return cmp.Compare(a.first, b.first) })
-	return t, nil
-}
-
-// verify checks the blocks of the tables that could hold a key in this range.
+// verify checks the blocks that Badger may read for a key in this range.
 func (t *tables) verify(first, last string) error {
-	at, _ := slices.BinarySearchFunc(t.unverified, first, func(s span, key string) int { return cmp.Compare(s.last, key) })
-	for at < len(t.unverified) && t.unverified[at].first <= last {
-		path := t.unverified[at].path
-		if err := check(path, (*table.Table).VerifyChecksum); err != nil {
-			return Dir(filepath.Dir(filepath.Dir(path))).damaged(err)
+	at := sort.Search(len(t.spans), func(i int) bool { return t.spans[i].last >= first })
+	for ; at < len(t.spans) && t.spans[at].first <= last; at++ {
+		if err := t.spans[at].verify(first, last); err != nil {
+			return Dir(filepath.Dir(filepath.Dir(t.spans[at].table.Filename()))).damaged(err)
 		}
-		t.unverified = slices.Delete(t.unverified, at, at+1)
 	}
 	return nil
 }
 
-// check opens a table for fn.
-func check(path string, fn func(*table.Table) error) (err error) {
+// verify goes one block further each way, as a seek may start before its key and run over a block's end.
+func (s *span) verify(first, last string) error {
+	if s.above < first && last < s.below {
+		return nil
+	} else if s.starts == nil {
+		s.starts = s.table.KeySplits(math.MaxInt32, nil)
+		s.verified = make([]bool, len(s.starts))
+	}
+	from := max(0, sort.Search(len(s.starts), func(i int) bool { return plain(s.starts[i]) >= first })-1)
+	at := from
+	for ; at < len(s.starts) && (at == 0 || plain(s.starts[at-1]) <= last); at++ {
+		if !s.verified[at] {
+			if err := check(s.table.Filename(), func() error { return s.read(at) }); err != nil {
+				return err
+			}
+			s.verified[at] = true
+		}
+	}
+	s.above, s.below = plain(s.starts[from]), plain(s.starts[at-1])
+	return nil
+}
+
+func (s *span) read(block int) error {
+	it := s.table.NewIterator(0)
+	defer it.Close()
+	if it.Seek([]byte(s.starts[block])); !it.Valid() {
+		return errors.New("bad block")
+	}
+	return nil
+}
+
+// check runs fn, which reads a table that may be damaged in any way.
+func check(path string, fn func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if recover() != nil || err != nil {
 			err = fmt.Errorf("%s is missing or fails its checksum", path)
 		}
 	}()
-	file, err := z.OpenMmapFile(path, os.O_RDONLY, 0)
-	if err != nil {
-		return err
-	}
-	defer file.Close(-1)
-	opened, err := table.OpenTable(file, table.Options{ReadOnly: true})
-	if err != nil {
-		return err
-	}
-	return fn(opened)
+	return fn()
 }
