@@ -35,15 +35,21 @@ func (v *View) Export(scope Scope) (string, error) {
 
 func render(scope Scope, records []Record) string {
 	var out strings.Builder
+	size := 0
+	for i := range records {
+		size += len(records[i].Content) + len(records[i].Key) + 64
+	}
+	out.Grow(size)
 	fmt.Fprintf(&out, "%s%d %s -->\n# Memory, %s scope\n\n%s\n", marker, exportFormat, scope, scope, howToEdit)
 	for _, r := range records {
 		out.WriteString("\n" + r.heading() + "\n\n")
-		for line := range strings.Lines(r.Content + "\n") {
+		for line := range strings.Lines(r.Content) {
 			if needsEscape(line) {
 				out.WriteByte('\\')
 			}
 			out.WriteString(line)
 		}
+		out.WriteByte('\n')
 	}
 	return out.String()
 }

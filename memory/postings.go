@@ -38,8 +38,14 @@ func (s *shelf) postingsOf(agent string) func(term string) []rank.Posting {
 		}
 		x := indexed{agent, term}
 		return keep(s.edition, s.postings, x, func() (list []rank.Posting) {
+			var runs [][2]string
+			size := 0
 			for name, run := range s.tx.Scan(s.termPrefix(x)) {
-				list = s.appendRun(list, name, run)
+				runs, size = append(runs, [2]string{name, run}), size+len(run)
+			}
+			list = make([]rank.Posting, 0, size/3) // each takes three bytes or more
+			for _, run := range runs {
+				list = s.appendRun(list, run[0], run[1])
 			}
 			return list
 		})

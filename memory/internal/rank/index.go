@@ -91,13 +91,17 @@ func (s *Searcher) Search(corpora []Corpus, query string) iter.Seq[Hit] {
 		texts, length = texts+c.Texts, length+c.Length
 	}
 	return func(yield func(Hit) bool) {
-		s.hits = s.hits[:0]
-		lists := make([][]Posting, len(corpora))
+		lists := make([][]Posting, 0, 16) // for each term, that of each corpus
 		for _, term := range s.terms(query) {
+			for _, c := range corpora {
+				lists = append(lists, c.Postings(term))
+			}
+		}
+		s.makeRoom(lists, texts)
+		for lists := range slices.Chunk(lists, max(1, len(corpora))) {
 			holders := 0
-			for i, c := range corpora {
-				lists[i] = c.Postings(term)
-				holders += len(lists[i])
+			for _, list := range lists {
+				holders += len(list)
 			}
 			rarity := math.Log(1 + (float64(texts-holders)+0.5)/(float64(holders)+0.5))
 			for i, list := range lists {
@@ -111,12 +115,22 @@ func (s *Searcher) Search(corpora []Corpus, query string) iter.Seq[Hit] {
 	}
 }
 
+// makeRoom allocates once, as growing by steps would take most of a process's first search.
+func (s *Searcher) makeRoom(lists [][]Posting, texts int) {
+	postings, places := 0, len(s.places)
+	for _, list := range lists {
+		postings += len(list)
+		for _, p := range list {
+			places = max(places, int(p.Text)+1)
+		}
+	}
+	s.hits = slices.Grow(s.hits[:0], min(postings, texts))
+	s.places = append(s.places, make([]int32, places-len(s.places))...)
+}
+
 func (s *Searcher) score(corpus int32, list []Posting, rarity, averageLength float32) {
 	weight, perTerm := rarity*(k1+1), k1*b/averageLength
 	for _, p := range list {
-		if int(p.Text) >= len(s.places) {
-			s.places = append(s.places, make([]int32, int(max(p.Text, list[len(list)-1].Text))+1-len(s.places))...)
-		}
 		if s.places[p.Text] == 0 {
 			s.hits = append(s.hits, Hit{Corpus: corpus, Text: p.Text})
 			s.places[p.Text] = int32(len(s.hits))
