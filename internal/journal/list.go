@@ -24,7 +24,8 @@ func Exists(dir string) bool {
 	return err == nil
 }
 
-// List returns the journals in root, newest first. It opens none of them.
+// List returns the journals in root, newest first. It opens none of them. Any
+// process may be writing to any journal, so only its own time can place it.
 func List(root string) ([]Listing, error) {
 	entries, err := os.ReadDir(root)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
