@@ -28,6 +28,17 @@ var countLimits = []limit{
 		c.e.Settle()
 		return counted(c.e.Must("/rewind").Text, `number 2\d\d\b`)
 	}},
+	{page: "instructions", figures: "1,000 names, at 50,000", name: "the search for nested files",
+		want: "^found 1 times.*/context all searches them.*found 2 times.*ended after 50000 names", exceed: func(c *capped) string {
+			c.Write("a/b/c/AGENTS.md", "too deep")
+			for dir, names := range map[string]int{"a": 1000, "a/b": 49_000} {
+				first := c.Write(dir+"/AGENTS.md", "nested")
+				for i := range names {
+					must(c.t, os.Link(first, fmt.Sprint(first, i)))
+				}
+			}
+			return counted(c.e.Must("/memory").Text, "AGENTS.md is not") + counted(c.e.Must("/context all").Text, "AGENTS.md is not")
+		}},
 	{page: "any-editor", figures: "newest 200 items", name: "a long session", want: "^found 99 times.*the newest part.*number 200 ", exceed: func(c *capped) string {
 		c.converse(299, "again")
 		c.shown(scripted.Reply{Say: lastWord})

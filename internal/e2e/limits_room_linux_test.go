@@ -75,6 +75,21 @@ var roomLimits = []limit{
 		r := c.Host()
 		return lastRefusal(2000, func() (int, string) { return r.Call("POST", "/api/join", r.Human, `{"name":"late"}`) })
 	}},
+	{page: "rooms", figures: "within 10,000 messages, newest 10,000 messages", name: "keys", want: `^{"seq":90001}.*{"seq":100001}`, exceed: func(c *capped) string {
+		r := c.Host()
+		ada := r.Join(r.Human, "ada")
+		r.Stop()
+		logs, _ := filepath.Glob(c.State("rooms", "*", "messages.jsonl"))
+		log := []byte("{\"version\":1}\n")
+		for seq := 1; seq <= 100_000; seq++ {
+			log = fmt.Appendf(log, `{"seq":%d,"author":"ada","kind":"human","text":"old","key":"%[1]d"}`+"\n", seq)
+		}
+		must(c.t, os.WriteFile(logs[0], log, 0o600))
+		r = c.Host()
+		_, known := r.Call("POST", "/api/messages", ada.Token, `{"text":"@ada again","key":"90001"}`)
+		_, forgotten := r.Call("POST", "/api/messages", ada.Token, `{"text":"@ada again","key":"90000"}`)
+		return known + forgotten
+	}},
 	{page: "rooms", figures: "6 times", name: "agents that call on each other", want: "^found 6 times.*6 times", exceed: inRoom(func(_ *capped, ada *Member) string {
 		bot := ada.Room.Join(ada.Room.Agent, "bot")
 		for range 30 {
