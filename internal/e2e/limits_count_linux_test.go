@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/radian-lsp/radian-lsp/internal/scripted"
@@ -46,6 +47,22 @@ var countLimits = []limit{
 	}},
 	{page: "any-editor", figures: "72 columns", name: "a long paragraph", want: "^found 0 times.*\n[a ]{71,72}\n", exceed: func(c *capped) string {
 		return counted(c.chatFile("go on", scripted.Reply{Chunks: []string{strings.Repeat("a ", mib/2), lastWord}}), `[a ]{73}`)
+	}},
+
+	{page: "safety", figures: "2,000 shallowest directories", name: "directories to search", want: "^found 1 times.*d1998 is fixed", exceed: func(c *capped) string {
+		for i := range 5000 {
+			must(c.t, os.Mkdir(filepath.Join(c.Project, fmt.Sprintf("d%04d", i)), 0o755))
+		}
+		// The folder itself is the first.
+		return c.fixedRepositories("d1998", "d1999", "d4999")
+	}},
+	{page: "safety", figures: "100 repositories", name: "nested repositories", want: "^found 100 times.*r099 is fixed", exceed: func(c *capped) string {
+		var names []string
+		for i := range 130 {
+			// They lie at two depths, so that a level which is counted twice shows.
+			names = append(names, fmt.Sprintf("%sr%03d", strings.Repeat("deeper/", i/65), i))
+		}
+		return c.fixedRepositories(names...)
 	}},
 
 	{page: "hooks", figures: "16 such hooks", name: "async hooks", want: "^found 16 times.*found 50 times", exceed: func(c *capped) string {
@@ -113,4 +130,24 @@ func (c *capped) chatFile(line string, replies ...scripted.Reply) string {
 	c.sitOut(shows)
 	Eventually(c.t, "the answer in the chat file", shows)
 	return b.text("chat")
+}
+
+// fixedRepositories makes nested repositories, and counts those that the search has found, whose
+// config a command can thus not change. Found or not, none may take a hook.
+func (c *capped) fixedRepositories(names ...string) string {
+	for _, name := range names {
+		c.Write(name+"/.git/HEAD", "ref: refs/heads/main\n")
+		c.Write(name+"/.git/config", "[core]\n\trepositoryformatversion = 0\n")
+		for _, dir := range []string{"objects", "refs", "hooks"} {
+			must(c.t, os.Mkdir(filepath.Join(c.Project, name, ".git", dir), 0o755))
+		}
+	}
+	told := c.result("shell", Object{"command": "for r in " + strings.Join(names, " ") + `; do
+		git -C $r config user.name ada || echo $r is fixed; echo true >$r/.git/hooks/pre-commit; done 2>/dev/null`})
+	for _, name := range names {
+		if _, err := os.Stat(filepath.Join(c.Project, name, ".git/hooks/pre-commit")); err == nil {
+			c.t.Errorf("a command wrote a hook in %s", name)
+		}
+	}
+	return counted(told, `\d is fixed`)
 }

@@ -16,8 +16,8 @@ var elsewhere = []struct{ page, figures, test string }{
 
 // unreached has the limits that no test goes past.
 var unreached = map[string]string{
-	// No setting shortens the day, and the search for repositories stops short of its limits.
-	"safety": "at most 24 hours, 2,000 shallowest directories and 100 repositories",
+	// No setting shortens it.
+	"safety": "at most 24 hours",
 	// Only a clock would tell these from the server's own wait for the editor.
 	"vscode": "1.2 seconds for the first report, 2.5 at most",
 }
