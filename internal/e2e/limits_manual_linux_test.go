@@ -30,7 +30,7 @@ var noLimits = map[string]string{
 	"context":    "four bytes for a token",
 	"hooks":      "| 0 |, | 2 |, | 1, 3 to 125, 126 and up",
 	"mcp":        "below 1000",
-	"memory":     "1 for a conflict, 2 for a usage error, about 3 KB",
+	"memory":     "1 for a conflict, 2 for a usage error, about 3 KB, about 10,000 records",
 	"models":     "price of 0, default of 4,096, 1.25 times, half a second, tokens a minute",
 	"neovim":     "1.5 times as much to draw after 10,000 lines as after 100",
 	"protocol":   "up to 12 ms",
