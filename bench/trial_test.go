@@ -198,6 +198,7 @@ func withServer(t *trial) {
 	}
 	web := httptest.NewServer(routes)
 	t.T.Cleanup(web.Close)
+	t.T.Cleanup(func() { _ = os.RemoveAll(t.State("mcp")) }) // every later line would read its login
 	writing(".mcp.json", `{"mcpServers": {"web": {"url": "`+web.URL+`/mcp", "oauth": {"clientId": "ours"}}}}`)(t)
 	e2e.Eventually(t.T, "the MCP server", func() bool { return strings.Contains(t.editor.Must("/mcp").Text, "ready") })
 }
