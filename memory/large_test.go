@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -185,5 +186,17 @@ func checkPostings(t *testing.T, v *View) {
 	}))
 	if terms == 0 {
 		t.Fatal("there is no term to check")
+	}
+}
+
+func TestManyShortLinesCostNoMoreThanTheirBytes(t *testing.T) {
+	text := strings.Repeat("\n", 1<<20) + "## fact\n" + strings.Repeat("x\n", 1<<20)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, _, err := parse(text)
+	runtime.ReadMemStats(&after)
+	wantError(t, err, event.CodeTooLarge, "line 1048577: the text is longer")
+	if used := after.TotalAlloc - before.TotalAlloc; used > 2*uint64(len(text)) {
+		t.Errorf("%d bytes were allocated for %d", used, len(text))
 	}
 }

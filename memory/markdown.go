@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -95,26 +94,33 @@ func parse(text string) (scope Scope, sections []section, err error) {
 	if count > mostImported {
 		return "", nil, event.Errorf(event.CodeTooLarge, "the file has %d records, and the limit is %d; import it in parts", count, mostImported)
 	}
-	lines, sections := strings.Split(text, "\n"), make([]section, 0, count)
-	next := func(from int) int {
-		if at := slices.IndexFunc(lines[from:], isHeading); at >= 0 {
-			return from + at
-		}
-		return len(lines)
-	}
-	start := next(0)
-	if scope, err = parseTop(lines[:start]); err != nil {
+	top, rest := cutAtHeading(text)
+	if scope, err = parseTop(top); err != nil {
 		return "", nil, err
 	}
-	for start < len(lines) {
-		end := next(start + 1)
-		s := section{line: start + 1}
-		if err := s.parse(lines[start], lines[start+1:end]); err != nil {
+	sections = make([]section, 0, count)
+	for line := strings.Count(top, "\n") + 1; rest != ""; {
+		heading, body, _ := strings.Cut(rest, "\n")
+		body, rest = cutAtHeading(body)
+		s := section{line: line}
+		if err := s.parse(heading, body); err != nil {
 			return "", nil, s.errorf(event.CodeOf(err), "%v", err)
 		}
-		sections, start = append(sections, s), end
+		sections, line = append(sections, s), line+1+strings.Count(body, "\n")
 	}
 	return scope, sections, nil
+}
+
+// cutAtHeading makes no list of the lines, which for short ones would take many times the file's size.
+func cutAtHeading(text string) (before, rest string) {
+	at := 0
+	for line := range strings.Lines(text) {
+		if isHeading(line) {
+			break
+		}
+		at += len(line)
+	}
+	return text[:at], text[at:]
 }
 
 func countHeadings(text string) (count int) {
@@ -136,48 +142,59 @@ func isHeading(line string) bool {
 
 // parseTop reads what stands above the first record. Anything may come before
 // the marker, but text after it was meant as a record and must not be dropped.
-func parseTop(lines []string) (scope Scope, err error) {
-	at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), marker) })
-	if at >= 0 {
-		var version int
-		_, _ = fmt.Sscanf(strings.TrimSpace(lines[at]), marker+"%d %s", &version, &scope)
-		if err := store.CheckVersion("the file", version, exportFormat); err != nil {
-			return "", err
-		}
-		if scope != Global && scope != Project {
-			return "", section{line: at + 1}.errorf(event.CodeUsage, "the scope must be global or project, not %q", scope)
+func parseTop(text string) (scope Scope, err error) {
+	number, marked := 0, 0 // lines
+	for line := range strings.Lines(text) {
+		number++
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, marker) {
+			var version int
+			_, _ = fmt.Sscanf(line, marker+"%d %s", &version, &scope)
+			if err := store.CheckVersion("the file", version, exportFormat); err != nil {
+				return "", err
+			}
+			if scope != Global && scope != Project {
+				return "", section{line: number}.errorf(event.CodeUsage, "the scope must be global or project, not %q", scope)
+			}
+			marked = number
+			break
 		}
 	}
-	inComment := false
-	for i := at + 1; i < len(lines); i++ {
-		line := strings.TrimSpace(lines[i])
+	number, inComment := 0, false
+	for line := range strings.Lines(text) {
+		if number++; number <= marked {
+			continue
+		}
+		line = strings.TrimSpace(line)
 		if inComment || strings.HasPrefix(line, "<!--") {
 			_, after, closed := strings.Cut(line, "-->")
 			line, inComment = strings.TrimSpace(after), !closed
 		}
 		if line != "" && !strings.HasPrefix(line, "#") {
-			return "", section{line: i + 1}.errorf(event.CodeUsage, `this text belongs to no record; put a heading such as "## fact" above it`)
+			return "", section{line: number}.errorf(event.CodeUsage, `this text belongs to no record; put a heading such as "## fact" above it`)
 		}
 	}
 	return scope, nil
 }
 
-func (s *section) parse(heading string, body []string) error {
+func (s *section) parse(heading, body string) error {
 	title, comment, commented := strings.Cut(strings.TrimLeft(heading, "# \t"), "<!--")
 	kind, key, _ := strings.Cut(title, ":")
 	s.Kind, s.Key, s.Status = strings.TrimSpace(kind), key, Active
 	if commented && !s.parseComment(comment) {
 		return event.Errorf(event.CodeUsage, "the heading's comment must read like <!-- m_4f2 revision 3 -->; for a new record, leave it out")
 	}
-	for i, line := range body {
+	var content strings.Builder
+	content.Grow(len(body))
+	for line := range strings.Lines(body) {
 		if strings.HasPrefix(strings.TrimSpace(line), marker) {
 			return event.Errorf(event.CodeUsage, "a second export starts below this record; import one file at a time")
 		}
 		if needsEscape(line) {
-			body[i] = strings.TrimPrefix(line, `\`)
+			line = strings.TrimPrefix(line, `\`)
 		}
+		content.WriteString(line)
 	}
-	s.Content = strings.Join(body, "\n")
+	s.Content = content.String()
 	return s.tidy()
 }
 
