@@ -55,7 +55,7 @@ var anthropicOpeners = map[bool][]byte{
 }
 
 func (p anthropic) request(c *client, r *Request, history []run) *body {
-	b := newBody(p.fields(c, r), "messages")
+	b := newBody(p.fields(c, r), "messages", len(history))
 	marks := cachePoints(history)
 	for i, run := range history {
 		// Results and what the user says after them share one message.

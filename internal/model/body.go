@@ -45,10 +45,11 @@ type body struct {
 
 var comma, closer = []byte(","), []byte("]}")
 
-// newBody opens the object, and in it the array of this name.
-func newBody(fields object, array string) *body {
+// newBody opens the object, and in it the array of this name. It makes room for
+// a value and a comma for each run, since growing to that costs more than sending them.
+func newBody(fields object, array string, runs int) *body {
 	head := marshal(fields)
-	b := &body{}
+	b := &body{pieces: make(net.Buffers, 0, 2*runs+8)}
 	b.open(append(head[:len(head)-1], `,"`+array+`":[`...))
 	return b
 }

@@ -84,7 +84,7 @@ func (out *chatMessage) setAnswer(c *client, m *Message) {
 }
 
 func (p chat) request(c *client, r *Request, history []run) *body {
-	b := newBody(p.fields(c, r), "messages")
+	b := newBody(p.fields(c, r), "messages", len(history))
 	const depth = len("]}") // A mark goes on the last part of the content.
 	if r.System != "" {
 		system := marshal(chatMessage{Role: "system", Content: chatContent(c, Say(User, r.System))})

@@ -97,7 +97,7 @@ func (gemini) request(c *client, r *Request, history []run) *body {
 	if declarations, ok := fields["tools"]; ok {
 		fields["tools"] = []object{{"functionDeclarations": declarations}}
 	}
-	b := newBody(fields, "contents")
+	b := newBody(fields, "contents", len(history))
 	for _, run := range history {
 		b.open(geminiOpeners[run.role == Assistant])
 		b.add(run.values...)

@@ -60,7 +60,8 @@ type run struct {
 }
 
 // history encodes what has not been sent before, and groups the messages.
-func (c *client) history(r *Request) (runs []run) {
+func (c *client) history(r *Request) []run {
+	runs := make([]run, 0, len(r.Messages))
 	add := func(role Role, values [][]byte) {
 		if len(values) == 0 {
 			return

@@ -88,7 +88,7 @@ func (responses) request(c *client, r *Request, history []run) *body {
 		}
 		fields["reasoning"] = reasoning
 	}
-	b := newBody(fields, "input")
+	b := newBody(fields, "input", len(history))
 	for _, run := range history {
 		b.add(run.values...)
 	}
