@@ -49,9 +49,6 @@ func compact(_ context.Context, c *Call) (event.Result, error) {
 	return sayUnless(c.Session.Compact(c.Args), text)
 }
 
-// How many names are searched for nested instruction files, by the overview and by /context all.
-const glancedNames, searchedNames = 1000, 50_000
-
 func showContext(ctx context.Context, c *Call) (event.Result, error) {
 	if c.Args != "" && c.Args != "all" {
 		return event.Result{}, c.Usage()
@@ -74,15 +71,13 @@ func showContext(ctx context.Context, c *Call) (event.Result, error) {
 	}
 	lines = append(lines, columns(rows), reported, fmt.Sprintf("Messages: %d. Compactions: %d.", size.Messages, size.Compactions))
 	if c.Args == "all" && !c.Workspace.Room {
-		var more bool
-		size.Files, more = c.Session.ContextFiles(searchedNames)
+		var cut []string
+		size.Files, cut = c.Session.ContextFiles()
 		lines = append(lines, fmt.Sprintf("Context files: %d", len(size.Files)))
 		for _, file := range size.Files {
 			lines = append(lines, "  "+file)
 		}
-		if more {
-			lines = append(lines, fmt.Sprintf("The search ended after %d names. A deeper file still loads when a tool touches its directory.", searchedNames))
-		}
+		lines = append(lines, cut...)
 	}
 	return event.Result{Text: strings.Join(lines, "\n"), Data: &event.Data{Context: &size}}, nil
 }

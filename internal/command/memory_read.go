@@ -118,11 +118,8 @@ func memoryOverview(ctx context.Context, m *memoryCall) (event.Result, error) {
 		return event.Result{}, err
 	}
 	sum, err := agent.SummarizeMemory(ctx)
-	instructions, more := agent.ContextFiles(glancedNames)
-	listed, automatic := cmp.Or(strings.Join(instructions, "\n  "), "none"), m.Folder.AutoMemory(headless)
-	if more {
-		listed += "\n  Deeper directories may hold more that are not loaded; /context all searches them."
-	}
+	instructions, cut := agent.ContextFiles()
+	listed, automatic := cmp.Or(strings.Join(append(instructions, cut...), "\n  "), "none"), m.Folder.AutoMemory(headless)
 	injected := fmt.Sprintf("%d, in about %d of %d tokens", len(sum.Injected), sum.Tokens, sum.Budget)
 	if sum.Untold > 0 {
 		injected += fmt.Sprintf("; %d more reach the model only by match or search", sum.Untold)

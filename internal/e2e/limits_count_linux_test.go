@@ -29,8 +29,8 @@ var countLimits = []limit{
 		c.e.Settle()
 		return counted(c.e.Must("/rewind").Text, `number 2\d\d\b`)
 	}},
-	{page: "instructions", figures: "1,000 names, at 50,000", name: "the search for nested files",
-		want: "^found 1 times.*/context all searches them.*found 2 times.*ended after 50000 names", exceed: func(c *capped) string {
+	{page: "instructions", figures: "50,000 names", name: "the search for nested files",
+		want: "^found 2 times.*ended after 50000 names.*found 2 times.*ended after 50000 names", exceed: func(c *capped) string {
 			c.Write("a/b/c/AGENTS.md", "too deep")
 			for dir, names := range map[string]int{"a": 1000, "a/b": 49_000} {
 				first := c.Write(dir+"/AGENTS.md", "nested")

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"sync"
 
@@ -70,14 +71,20 @@ func (a *Agent) guidanceNotes(moment session.Moment) []session.Note {
 	return notes
 }
 
-// ContextFiles describes each instruction file, loaded or not, in one line. It
-// looks for nested ones among the nearest limit names, and reports whether there are more.
-func (a *Agent) ContextFiles(limit int) (lines []string, more bool) {
-	files, more := a.Guide().Files(a.Touched(), limit)
+// searchedNames bounds the search of a folder for nested instruction files.
+const searchedNames = 50_000
+
+// ContextFiles describes each instruction file, loaded or not, in one line. cut
+// has a line if the search left a directory out.
+func (a *Agent) ContextFiles() (lines, cut []string) {
+	files, more := a.Guide().Files(a.Touched(), searchedNames)
 	for _, file := range files {
 		lines = append(lines, file.String())
 	}
-	return lines, more
+	if more {
+		cut = []string{fmt.Sprintf("The search ended after %d names. A deeper file still loads when a tool touches its directory.", searchedNames)}
+	}
+	return lines, cut
 }
 
 // Skill finds a skill to run. As a first message does, it asks about an
