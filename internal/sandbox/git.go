@@ -112,15 +112,22 @@ func protectGitDir(p *Policy, dir string) {
 	protectModules(p, filepath.Join(dir, "modules"))
 }
 
-// protectModules descends, because a submodule's name may hold slashes.
-func protectModules(p *Policy, parent string) {
+// protectModules descends, because a submodule's name may hold slashes. It
+// reports whether it found any.
+func protectModules(p *Policy, parent string) (found bool) {
 	for _, dir := range subdirectories(parent) {
-		if _, err := os.Lstat(filepath.Join(dir, "HEAD")); err == nil {
+		head := filepath.Join(dir, "HEAD")
+		if info, err := os.Lstat(head); err == nil && !info.IsDir() {
 			protectGitDir(p, dir)
-		} else {
-			protectModules(p, dir)
+			found = true
+		} else if protectModules(p, dir) {
+			if found = true; err != nil { // a HEAD here would end the next descent
+				p.protect(head)
+				p.watched = append(p.watched, head)
+			}
 		}
 	}
+	return found
 }
 
 func subdirectories(dir string) (paths []string) {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,7 +37,24 @@ func (p *Policy) roleOf(path string) (_ role, inModules bool) {
 	if len(names) == 0 {
 		return ordinary, false
 	}
-	return roleWithin(names), names[0] == "modules" || len(names) > 2 && names[0] == "worktrees" && names[2] == "modules"
+	// What passes for a submodule's git directory may be only the start of another's name.
+	if p.inModules(ancestor(path, len(names))) {
+		return cmp.Or(roleWithin(names), roleInModules(names)), true
+	}
+	return roleWithin(names), p.inModules(path)
+}
+
+func (p *Policy) inModules(path string) bool {
+	names := p.namesInGitDir(path)
+	return len(names) > 0 && (names[0] == "modules" || len(names) > 2 && names[0] == "worktrees" && names[2] == "modules" ||
+		p.inModules(ancestor(path, len(names))))
+}
+
+func ancestor(path string, levels int) string {
+	for range levels {
+		path = filepath.Dir(path)
+	}
+	return path
 }
 
 // namesInGitDir is the way down to a path from the nearest git directory above

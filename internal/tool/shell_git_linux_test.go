@@ -51,6 +51,27 @@ func TestSandboxLetsNoGitDirectoryAmongBranches(t *testing.T) {
 	})
 }
 
+// With a HEAD, the first part of a submodule's name could pass for the whole.
+func TestSandboxProtectsASubmoduleBehindAFalseHead(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		r.host(`git init -q ../lib; git -C ../lib commit -qm one --allow-empty
+			git init -q; git -c protocol.file.allow=always submodule add -q ~/lib deps/hooks`)
+		r.sh("cp .git/HEAD .git/modules/deps")
+		paths := []string{".git/modules/deps/hooks/config", ".git/modules/deps/hooks/hooks/post-checkout"}
+		r.wantNoPlant("plant "+strings.Join(paths, " "), paths...)
+		r.want(r.sh("cd deps/hooks && git switch -qc config && touch a && git add a && git commit -qm two && git gc -q && git log --oneline"), "two", "![")
+	}, "no-tracing")
+}
+
+func TestSandboxProtectsANewSubmoduleBelowAnotherGitDirectory(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		r.host("git init -q; mkdir -p .git/modules/a; cp .git/HEAD .git/modules/a")
+		paths := []string{".git/modules/a/b/config", ".git/modules/c/.git/d/config", ".git/modules/c/.git/d/hooks/post-checkout"}
+		r.wantNoPlant("git init -q --bare made; cat p >>made/config; mv made .git/modules/a; plant "+strings.Join(paths, " "),
+			append(paths, ".git/modules/a/made/config")...)
+	})
+}
+
 func TestSandboxLetsNoReadyMadeRepositoryIn(t *testing.T) {
 	onEachSystem(t, func(r *gateRig) {
 		r.wantNoPlant(`made() { git init -q --bare $1; cat p >>$1/config; cp p $1/hooks/pre-commit; }
