@@ -48,7 +48,7 @@ var probed = sync.OnceValue(func() layers {
 })
 
 func works(have layers) bool {
-	cmd, s := &exec.Cmd{Env: []string{}}, &supervised{}
+	cmd, s := &exec.Cmd{Dir: "/", Env: []string{}}, &supervised{} // our own directory may have been removed
 	trial := spec{layers: have, policy: Policy{Rules: []Rule{{"/", Readable}}}}
 	if s.launch(cmd, nil, trial) != nil {
 		return false

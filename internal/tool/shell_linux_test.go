@@ -96,6 +96,16 @@ func runAs(t *testing.T, test, system string) {
 	}
 }
 
+func TestSandboxHoldsWhenTheServersDirectoryIsGone(t *testing.T) {
+	if os.Getenv(systemVariable) != "" {
+		gone := t.TempDir()
+		if t.Chdir(gone); os.Remove(gone) != nil {
+			t.Fatal("it is still there")
+		}
+	}
+	onSystems(t, []string{"self"}, func(r *gateRig) { r.want(r.sh("touch ~/x"), "cannot be written") })
+}
+
 func TestSandboxAbstractSocketsAndOtherProcesses(t *testing.T) {
 	onEachSystem(t, func(r *gateRig) {
 		name := fmt.Sprint("radian-test-", os.Getpid())
