@@ -73,13 +73,13 @@ func Start(ctx context.Context, cmd *exec.Cmd, policy *Policy) (*Process, error)
 
 // StartAfter is [Start] for a command that must not begin until first has
 // returned, which may [Site.Fill] the policy. Its supervisor, if it has one, gets
-// ready meanwhile.
+// ready meanwhile. If ctx has ended by then, the command never begins.
 func StartAfter(ctx context.Context, cmd *exec.Cmd, policy *Policy, first func()) (*Process, error) {
 	if err := errors.Join(ctx.Err(), cmd.Err); err != nil {
 		return nil, err
 	}
 	cmd.WaitDelay = drain
-	members, err := start(cmd, policy, first)
+	members, err := start(cmd, policy, func() error { first(); return context.Cause(ctx) })
 	if err != nil {
 		return nil, err
 	}

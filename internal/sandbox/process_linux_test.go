@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -85,6 +86,21 @@ func TestACommandWaitsForWhatComesFirst(t *testing.T) {
 		must(t, err)
 		if exit, err := process.Wait(); err != nil || exit.Code != 0 {
 			t.Errorf("cat ended with %d, %v", exit.Code, err)
+		}
+	}
+}
+
+func TestACommandThatIsCancelledMeanwhileNeverBegins(t *testing.T) {
+	for _, policy := range []*Policy{nil, Site{}.Policy()} {
+		var output strings.Builder
+		cmd := exec.Command("echo", "begun")
+		cmd.Stdout = &output
+		ctx, cancel := context.WithCancel(t.Context())
+		if _, err := StartAfter(ctx, cmd, policy, cancel); !errors.Is(err, context.Canceled) || cmd.ProcessState == nil {
+			t.Fatalf("got %v, and the supervisor's end was %v", err, cmd.ProcessState)
+		}
+		if output.Len() > 0 {
+			t.Errorf("it printed %q", output.String())
 		}
 	}
 }

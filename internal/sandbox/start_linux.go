@@ -67,9 +67,11 @@ type supervised struct {
 	watch        *watch
 }
 
-func start(cmd *exec.Cmd, policy *Policy, first func()) (family, error) {
+func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
 	if policy == nil && !canSupervise {
-		first()
+		if err := first(); err != nil {
+			return nil, err
+		}
 		return startGroup(cmd)
 	}
 	if filepath.IsAbs(cmd.Path) {
@@ -86,7 +88,12 @@ func start(cmd *exec.Cmd, policy *Policy, first func()) (family, error) {
 	if err := s.launch(cmd, append([]string{cmd.Path}, cmd.Args...), wanted); err != nil {
 		return nil, err
 	}
-	if first(); policy != nil {
+	if err := first(); err != nil {
+		s.lifeline.Close()
+		_ = cmd.Wait() // a supervisor that gets no spec gives up
+		return nil, err
+	}
+	if policy != nil {
 		if !policy.protects() {
 			wanted.layers &^= withClerk
 		}

@@ -43,8 +43,10 @@ func Probe() Support {
 	}}
 }
 
-func start(cmd *exec.Cmd, policy *Policy, first func()) (family, error) {
-	first()
+func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
+	if err := first(); err != nil {
+		return nil, err
+	}
 	if policy != nil {
 		if !hasSeatbelt() {
 			return nil, errors.New("this system has no sandbox")

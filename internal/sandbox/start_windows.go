@@ -20,8 +20,10 @@ func Probe() Support { return Support{} }
 // A job is a job object, which ends its processes when its last handle closes.
 type job windows.Handle
 
-func start(cmd *exec.Cmd, policy *Policy, first func()) (family, error) {
-	first()
+func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
+	if err := first(); err != nil {
+		return nil, err
+	}
 	if policy != nil {
 		return nil, errors.New("there is no sandbox on Windows")
 	}

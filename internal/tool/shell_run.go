@@ -70,9 +70,13 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 		marking.Wait()
 	})
 	if err != nil {
-		run.stop()
-		run.output.close()
-		return nil, fmt.Errorf("cannot start the command: %w", err)
+		defer run.stop()
+		if run.output.close(); ctx.Err() == nil {
+			return nil, fmt.Errorf("cannot start the command: %w", err)
+		}
+		run.ending = ending(ctx, order, sandbox.Exit{}, err)
+		close(run.done)
+		return run, nil
 	}
 	go func() {
 		defer close(run.done)

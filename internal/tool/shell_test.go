@@ -93,6 +93,9 @@ func TestShellS02TimeoutAndCancelEndThePipeline(t *testing.T) {
 		result, err := r.shell.RunTyped(ctx, r, endless, func(string) { cancel() })
 		r.want(fmt.Sprint(result.Text, err), "more\n", "[stopped]<nil>")
 		r.wantAllEnded()
+
+		result, err = r.shell.RunTyped(ctx, r, "echo begun", nil)
+		r.want(fmt.Sprint(result.Text, err), "!begun", "[stopped]<nil>")
 	})
 }
 
