@@ -95,15 +95,14 @@ func TestAnImportOfTooManyRecordsIsRefused(t *testing.T) {
 func TestACutManifestCostsNoTable(t *testing.T) {
 	v := large(t)
 	path := v.files("store-*/MANIFEST")[0]
-	imported := must(os.Stat(path)).Size()
 	must(v.Add(Draft{Content: "listed after the cut"}))
 	tables := v.files("store-*/*.sst")
-	check(os.Truncate(path, imported+3))
+	check(os.Truncate(path, must(os.Stat(path)).Size()-3))
 	_, err := v.List(Filter{})
 	if left := v.files("store-*/*.sst"); !slices.Equal(left, tables) {
 		t.Errorf("of %d tables, %d are left", len(tables), len(left))
 	}
-	wantError(t, err, event.CodeDamaged, "cut short")
+	wantError(t, err, event.CodeDamaged, "lists no table")
 }
 
 func TestATableCutWhileItIsOpenIsReported(t *testing.T) {

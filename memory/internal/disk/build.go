@@ -70,7 +70,7 @@ func (b *builder) add(level uint32, version uint64, sorted []change) error {
 }
 
 // writeManifest replaces that of the database at path, durably and in one step.
-// Badger has no call for this, and shortens its own only after 10,000 deletions.
+// Badger has no call for this.
 func (b *builder) writeManifest(path string) error {
 	listed, err := proto.Marshal(&b.listed)
 	if err != nil {

@@ -6,8 +6,6 @@ import (
 	"iter"
 	"os"
 	"slices"
-
-	"github.com/dgraph-io/badger/v4"
 )
 
 type change struct {
@@ -38,37 +36,13 @@ func weigh(changes []change) (bytes int64) {
 }
 
 func (tx *Tx) commit() error {
-	s, size := tx.db.snapshot, weigh(tx.changes)
-	recent := sizeOf(s.recent) + size
 	switch {
 	case len(tx.changes) == 0:
 		return nil
-	case tx.scrub || len(s.bulk) == 0:
+	case tx.scrub || len(tx.db.snapshot.bulk) == 0:
 		return tx.rewrite()
-	case recent > mostRecent || size > largestTxn || s.worn():
-		return tx.fold(recent - mostRecent)
 	}
-	if err := tx.excludeReaders(); err != nil {
-		return err
-	}
-	if err := tx.db.Dir.announce(); err != nil {
-		return err
-	}
-	db, err := openToWrite(tx.db.Dir.join(s.name), recent+size)
-	if err != nil {
-		return err
-	}
-	defer db.Close() // The commit is synced by then, so a failure loses nothing; the next open mends it.
-	return db.Update(func(txn *badger.Txn) (err error) {
-		for _, c := range tx.changes {
-			if c.deleted {
-				err = cmp.Or(err, txn.Delete([]byte(c.key)))
-			} else {
-				err = cmp.Or(err, txn.Set([]byte(c.key), []byte(c.value)))
-			}
-		}
-		return err
-	})
+	return tx.fold()
 }
 
 // rewrite commits by copying what is live into a new database. At every moment

@@ -1,13 +1,12 @@
 // Package disk lets many processes share one Badger database, which by itself
 // admits only one. It knows nothing of what the keys and values mean.
 //
-// Every look at the database is made under a file lock, and it is open for
-// writing only while a commit lasts. Writers take turns, but keep readers out
-// only for that moment, however long they take to prepare it.
+// Every look at the database is made under a file lock. Writers take turns, but
+// keep readers out only while they commit, however long they take to prepare it.
 //
-// A commit takes one of three ways. Most are a Badger transaction. A fold writes
-// some tables itself, to keep what each of those must merge small. A rewrite
-// copies everything, and so erases what was deleted.
+// Badger reads the database, but a commit writes the tables and the manifest
+// itself, in one of two ways. A fold replaces a few tables. A rewrite copies
+// everything, and so erases what was deleted.
 //
 // Beside the database lies the generation file. Its first line holds the
 // format's version and the name of the database's directory, and it grows by a

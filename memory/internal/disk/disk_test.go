@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dgraph-io/badger/v4"
+	"github.com/dgraph-io/badger/v4/table"
 
 	"github.com/radian-lsp/radian-lsp/internal/event"
 )
@@ -43,19 +44,31 @@ func (w *twin) check(err error) {
 	}
 }
 
-// write deletes the keys whose value is empty.
-func (w *twin) write(changes map[string]string) {
-	w.check(w.Write(func(tx *Tx) error {
+// deleted stands for a deletion among some changes.
+const deleted = "deleted"
+
+func (w *twin) write(changes map[string]string) { w.Helper(); w.check(w.try(changes)) }
+
+func (w *twin) try(changes map[string]string) error {
+	err := w.Write(func(tx *Tx) error {
 		for key, value := range changes {
-			if w.want[key] = value; value == "" {
-				delete(w.want, key)
+			if value == deleted {
 				tx.Delete(key)
 			} else {
 				tx.Set(key, value)
 			}
 		}
 		return nil
-	}))
+	})
+	if err == nil {
+		w.note(changes)
+	}
+	return err
+}
+
+func (w *twin) note(changes map[string]string) {
+	maps.Copy(w.want, changes)
+	maps.DeleteFunc(w.want, func(_, value string) bool { return value == deleted })
 }
 
 func (w *twin) compare() {
@@ -98,33 +111,13 @@ func TestASmallCommitRewritesOneTableAtMost(t *testing.T) {
 	}
 }
 
-func TestCommitsOfEverySizeMatchAMap(t *testing.T) {
-	const keys = 5000
-	w, random := newTwin(t, keys, 4<<10), rand.New(rand.NewPCG(2, 2))
-	for i := range 40 {
-		changes, from, step := map[string]string{}, random.IntN(keys), 1+random.IntN(2)*random.IntN(200)
-		size := []int{0, 1, 100, 4 << 10}[random.IntN(4)]
-		for n := range []int{1, 20, 300, 3000}[random.IntN(4)] {
-			changes[name((from+n*step)%keys)] = strings.Repeat(fmt.Sprint(i%10), size)
-		}
-		changes["z"] = strings.Repeat("z", 1+random.IntN(2)*random.IntN(2*largestTxn)) // past the bulk's end, and of any size
-		w.write(changes)
-		w.compare()
-	}
-	// The folder is still a database that Badger can use without our help.
-	db, err := badger.Open(small(filepath.Dir(w.bulk()[0])).WithReadOnly(readsShare).WithBypassLockGuard(true))
-	w.check(err)
-	defer db.Close()
-	w.check(db.VerifyChecksum())
-}
-
 func TestAFoldThatIsCutShortLeavesAllOrNothing(t *testing.T) {
 	for _, committed := range []bool{false, true} {
 		w := newTwin(t, 100, 100)
-		w.write(map[string]string{name(0): "", name(1): "recent"})
+		w.write(map[string]string{name(0): deleted, name(1): "recent"})
 		path, before, want := filepath.Dir(w.bulk()[0]), t.TempDir(), maps.Clone(w.want)
 		w.check(os.CopyFS(before, os.DirFS(path)))
-		w.write(map[string]string{name(2): "", name(3): strings.Repeat("x", mostRecent)})
+		w.write(map[string]string{name(2): deleted, name(3): strings.Repeat("x", mostRecent)})
 
 		// The old tables and the new lie side by side, with either manifest.
 		old, _ := filepath.Glob(filepath.Join(before, "*.sst"))
@@ -140,6 +133,41 @@ func TestAFoldThatIsCutShortLeavesAllOrNothing(t *testing.T) {
 			t.Errorf("these tables are left: %v", left)
 		}
 	}
+}
+
+// The second obstacle is where Badger's own compaction would put its table, and then lose the recent keys.
+func TestATableThatCannotBeWrittenLosesNothing(t *testing.T) {
+	for next := range uint64(2) {
+		w := newTwin(t, 100, 100)
+		w.write(map[string]string{name(1): "recent", name(9): "recent"})
+		path := filepath.Dir(w.bulk()[0])
+		obstacle := table.NewFilename(w.snapshot.recent[0].ID()+1+next, path)
+		w.check(os.Mkdir(obstacle, 0o700))
+		if err := w.try(map[string]string{name(3): "more"}); next == 0 && err == nil {
+			t.Error("the commit did not fail")
+		}
+		w.compare()
+		w.check(os.Remove(obstacle))
+		w.write(map[string]string{name(5): "again"})
+		w.compare()
+	}
+}
+
+func TestAFoldCopiesNoTableWithABadBlock(t *testing.T) {
+	w := newTwin(t, 60, blockSize/3)
+	path := w.bulk()[0]
+	data, err := os.ReadFile(path)
+	w.check(err)
+	w.Close()
+	bad := slices.Clone(data)
+	bad[len(bad)/2] ^= 1
+	w.check(os.WriteFile(path, bad, 0o600))
+	if err := w.try(map[string]string{name(1): strings.Repeat("x", 2*mostRecent)}); event.CodeOf(err) != event.CodeDamaged {
+		t.Errorf("the commit gave %v", err)
+	}
+	w.Close()
+	w.check(os.WriteFile(path, data, 0o600))
+	w.compare()
 }
 
 func TestABadBlockIsNeverPassedOver(t *testing.T) {

@@ -18,13 +18,12 @@ type share struct {
 	chosen  bool
 }
 
-// fold commits by rewriting the tables of the bulk for which most is pending,
-// until they have taken in excess bytes. The rest becomes the recent level. The
-// excess comes of this commit, so a small one rewrites one table, not the store.
-// Badger cannot be asked for that: it merges all that lies between a commit's
-// first and last key.
-func (tx *Tx) fold(excess int64) error {
+// fold commits by writing the recent level anew. If that would overfill it, the
+// tables of the bulk for which most is pending take in the excess. The excess
+// comes of this commit, so a small one rewrites one of them, not the store.
+func (tx *Tx) fold() error {
 	s := tx.db.snapshot
+	excess := sizeOf(s.recent) + weigh(tx.changes) - mostRecent
 	pending := tx.pending()
 	shares := divide(s.bulk, pending)
 	replaced := slices.Concat(s.recent, choose(shares, excess))
@@ -78,6 +77,7 @@ func (s *snapshot) refill(b *builder, shares []*share) error {
 			return err
 		}
 	}
+	// Where Badger itself wrote the bulk, its versions may be any.
 	return b.add(recentLevel, s.db.MaxVersion()+1, rest)
 }
 

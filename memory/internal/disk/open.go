@@ -1,10 +1,10 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,25 +13,22 @@ import (
 	"github.com/dgraph-io/badger/v4/options"
 )
 
-// The database has two levels in use. Badger merges each commit into the recent
-// one, which a fold keeps small by moving entries down into the bulk.
+// The database has two levels in use. Each commit replaces the recent one, and
+// keeps it small by moving entries down into the bulk.
 const (
 	recentLevel, bulkLevel = 5, 6
 	mostRecent             = 256 << 10
 	// Larger tables make an open quicker, and a fold slower.
 	tableSize = 4 << 20
 	blockSize = 16 << 10
-	// largestTxn fits a memtable, and keeps every value out of Badger's value log.
-	largestTxn = 128 << 10
 )
 
-// small suits a database that is written for milliseconds; Badger's defaults suit a server.
-// The sizes of the levels are such that Badger merges into the recent one and no other.
+// small suits a database that is open for milliseconds; Badger's defaults suit a server.
+// Badger must never compact: if it cannot write the new table, it still deletes the old ones.
 func small(path string) badger.Options {
 	return badger.DefaultOptions(path).
-		WithSyncWrites(true).WithNumCompactors(0).WithBaseLevelSize(1).WithLevelSizeMultiplier(math.MaxInt32).
-		WithMemTableSize(1 << 20).WithNumMemtables(2).WithValueLogFileSize(1 << 20).WithValueThreshold(largestTxn).
-		WithBaseTableSize(2 * mostRecent).WithBlockSize(blockSize).WithBloomFalsePositive(0).
+		WithSyncWrites(true).WithNumCompactors(0).WithCompactL0OnClose(false).
+		WithMemTableSize(1 << 20).WithNumMemtables(2).WithValueLogFileSize(1 << 20).WithValueThreshold(128 << 10).
 		WithCompression(options.None).WithBlockCacheSize(0).WithIndexCacheSize(0).WithChecksumVerificationMode(options.OnBlockRead).
 		WithMetricsEnabled(false).WithLogger(nil).WithDetectConflicts(false)
 }
@@ -42,14 +39,6 @@ func open(o badger.Options) (*badger.DB, error) {
 		return nil, fmt.Errorf("cannot open the memory store in %s: %w", filepath.Dir(o.Dir), err)
 	}
 	return db, nil
-}
-
-// openToWrite needs room for the changes, and for a copy of the tables that they are merged with.
-func openToWrite(path string, room int64) (*badger.DB, error) {
-	if err := checkRoom(path, room); err != nil {
-		return nil, err
-	}
-	return open(small(path).WithCompactL0OnClose(true))
 }
 
 // busy is the file that Badger keeps while it is open to write, and that a fold borrows.
@@ -79,7 +68,6 @@ func mend(path string) error {
 	if err != nil {
 		return err
 	}
-	room := sizeOf(tables.recent)
 	tables.close()
 	entries, err := os.ReadDir(path)
 	for _, entry := range entries {
@@ -87,10 +75,10 @@ func mend(path string) error {
 			err = errors.Join(err, os.Remove(filepath.Join(path, entry.Name())))
 		}
 	}
-	if err != nil {
+	if err := cmp.Or(err, checkRoom(path, 0)); err != nil {
 		return err
 	}
-	db, err := openToWrite(path, room)
+	db, err := open(small(path))
 	if err != nil {
 		return err
 	}

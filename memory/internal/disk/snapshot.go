@@ -9,7 +9,7 @@ import (
 
 // A snapshot is the database as it was at one stamp. It stays open between
 // operations, but may be read only under the lock and while that stamp holds:
-// a commit truncates the tables that it replaces.
+// a commit removes the tables that it replaces.
 type snapshot struct {
 	stamp Stamp
 	name  string     // empty while there is no database

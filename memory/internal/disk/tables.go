@@ -23,9 +23,7 @@ type tables struct {
 	bulk   []*table.Table // by key
 	spans  []span         // one for each of those
 	recent []*table.Table
-	// manifest is that file's size.
-	manifest int64
-	// unmerged is true if a commit's table was left on the first level.
+	// unmerged is true if one of Badger's own commits left a table on the first level.
 	unmerged bool
 }
 
@@ -57,7 +55,6 @@ func (t *tables) open(path string) error {
 	} else if len(manifest.Tables) == 0 {
 		return fmt.Errorf("%s lists no table", file.Name())
 	}
-	t.manifest = size
 	for id, place := range manifest.Tables {
 		name := table.NewFilename(id, path)
 		if err := check(name, func() error { return t.add(name, place.Level) }); err != nil {
@@ -134,7 +131,3 @@ func entries(list ...*table.Table) iter.Seq[change] {
 		}
 	}
 }
-
-// worn reports whether commits have left what slows each open, and any fold clears:
-// a table unmerged, or about a hundred entries in the manifest.
-func (t *tables) worn() bool { return t.unmerged || t.manifest > int64(4<<10+16*len(t.bulk)) }
