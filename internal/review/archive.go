@@ -15,8 +15,9 @@ import (
 	"github.com/radian-lsp/radian-lsp/internal/store"
 )
 
-// format is the version of an archive, which its index states for all of it.
-const format = 1
+// format is the version of an archive, which its index states for the texts too.
+// The first had no volumes, and its readers would drop them.
+const format = 2
 
 // An archive is a directory that holds index.json, and each text that the index
 // names in texts/, under its SHA-256 or in a volume. A text is never changed once written.
@@ -129,6 +130,17 @@ func (a archive) prune(old, next *state) {
 	for name, id := range old.files() {
 		if needed[name] == "" {
 			_ = os.Remove(a.path(id))
+		}
+	}
+}
+
+// sweep removes what killed processes left: every file that the stored state does not need.
+func (a archive) sweep(stored *state) {
+	needed := stored.files()
+	entries, _ := os.ReadDir(a.texts())
+	for _, entry := range entries {
+		if needed[entry.Name()] == "" {
+			_ = os.Remove(filepath.Join(a.texts(), entry.Name()))
 		}
 	}
 }

@@ -19,6 +19,7 @@ const (
 	// readsHeader opens the file of reads. Each further line has the SHA-256 of a
 	// text, its quoted path and, if a subagent read it, that one's id.
 	readsHeader = "radian-reads %d\n"
+	readsFormat = 1
 )
 
 // Reads remembers what each of a session's models last saw of each file. The
@@ -85,7 +86,7 @@ func (r *Reads) append(line string) error {
 		if data, err := r.stored(); err != nil {
 			return err
 		} else if len(data) == 0 {
-			line = fmt.Sprintf(readsHeader, format) + line
+			line = fmt.Sprintf(readsHeader, readsFormat) + line
 		} else if data[len(data)-1] != '\n' {
 			line = "\n" + line
 		}
@@ -112,7 +113,7 @@ func (r *Reads) stored() ([]byte, error) {
 	}
 	version := 0
 	_, _ = fmt.Fscanf(bytes.NewReader(data), readsHeader, &version) // Without a header it stays 0.
-	return data, store.CheckVersion(readsPath(r.archive), version, format)
+	return data, store.CheckVersion(readsPath(r.archive), version, readsFormat)
 }
 
 // A Memory is what a reader knows of a file.

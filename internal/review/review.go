@@ -77,6 +77,7 @@ func (l *Log) turn(s *state, id string) *turn {
 		return &s.Turns[at]
 	}
 	if len(s.Turns) >= keptTurns+volumeTurns {
+		l.archive.sweep(l.state)
 		_ = l.archive.bind(s) // a damaged old text is no reason to refuse a new edit
 	}
 	s.Turns = append(s.Turns, turn{ID: id})
@@ -110,12 +111,15 @@ func (l *Log) update(alter func(*state) error, write func() error) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	var old, next *state
-	err := l.look(func(now *state) error {
+	err := l.look(func(now *state) (err error) {
 		old, next = now, now.clone()
-		if err := alter(next); err != nil {
-			return err
+		if err = alter(next); err == nil {
+			err = l.commit(next)
 		}
-		return l.commit(next)
+		if err != nil {
+			l.archive.prune(next, old) // or each try on a full disk would leave a volume
+		}
+		return err
 	})
 	if err != nil {
 		return err

@@ -211,7 +211,7 @@ func TestAForkOutlivesItsParent(t *testing.T) {
 }
 
 func TestABadArchiveChangesNothing(t *testing.T) {
-	for name, text := range map[string]string{"index.json": `{"version":2,"data":{}}`, "texts/" + string(idOf("a\n")): "garbled"} {
+	for name, text := range map[string]string{"index.json": `{"version":3,"data":{}}`, "texts/" + string(idOf("a\n")): "garbled"} {
 		d := newDesk(t, "a\n")
 		d.check(d.write("1", "f", "b\n"))
 		d.check(os.WriteFile(filepath.Join(d.store, "checkpoints", name), []byte(text), 0o600))

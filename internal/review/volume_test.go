@@ -137,8 +137,8 @@ func TestADamagedOldTextStopsNoEdit(t *testing.T) {
 	}
 }
 
-func TestAVolumeFromTheFirstFormatOpens(t *testing.T) {
-	l := New(files.New(), "../../testdata/formats/volume-1", func() {})
+func TestAVolumeFromTheSecondFormatOpens(t *testing.T) {
+	l := New(files.New(), "../../testdata/formats/checkpoints-2", func() {})
 	err := l.look(func(s *state) error {
 		view, err := l.madeIn(s, Session, files.File{Path: "/project/list.txt", Text: version(41)})
 		if base := view.base().Text; base != version(0) {
