@@ -167,14 +167,18 @@ func TestMessagesThatWaitedAtAStopAreNamedOnce(t *testing.T) {
 	equal(t, "notices", strings.Count(ada.String(), "send them again:\nbot (another agent): @radian queued\n\nada: a steer"), 1)
 }
 
-func TestDamageAmongOldMessagesIsToldToTheHost(t *testing.T) {
-	w := newWorld(t)
+func damageAnOldMessage(t *testing.T, w *e2e.World) {
 	var log strings.Builder
 	log.WriteString("{\"version\":1}\ngarbled\n")
 	for seq := 2; seq <= 30_000; seq++ {
 		fmt.Fprintf(&log, `{"seq":%d,"author":"bot","kind":"agent","text":"old"}`+"\n", seq)
 	}
 	write(t, filepath.Join(roomDir(w), "messages.jsonl"), log.String())
+}
+
+func TestDamageAmongOldMessagesIsToldToTheHost(t *testing.T) {
+	w := newWorld(t)
+	damageAnOldMessage(t, w)
 	r, ada := withAda(w)
 	equal(t, "the next seq", ada.Say("@ada hello"), 30_001)
 	_, page := r.Call("GET", "/api/messages?after=15000&limit=1", ada.Token, "")
@@ -185,4 +189,16 @@ func TestDamageAmongOldMessagesIsToldToTheHost(t *testing.T) {
 		t.Errorf("the stream began with %+v", m)
 	}
 	r.AwaitTold("damaged at line 2 ")
+}
+
+func TestAnUnboundBridgeReadsNoOldMessage(t *testing.T) {
+	w := newWorld(t)
+	damageAnOldMessage(t, w)
+	l := startLark(t, w)
+	w.Host(l.flags()...)
+	l.awaitConnection(1)
+	l.deliver(l.text("ou_lin", "oc_team", "/bind"))
+	l.expect("oc_team This chat is bound")
+	l.deliver(l.text("ou_lin", "oc_team", "/usage"))
+	l.expect("oc_team Lifetime usage")
 }

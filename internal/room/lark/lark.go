@@ -129,10 +129,14 @@ func (silent) Error(context.Context, ...any) {}
 
 // Run relays until ctx ends, or until Lark turns out not to know the app.
 func (b *Bridge) Run(ctx context.Context) error {
+	after := b.bound().Cursor
+	if b.bound().Chat == "" {
+		after, _ = b.room.Last() // a chat that is bound later gets none of the past
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return b.connect(ctx) })
 	group.Go(func() error {
-		return b.room.Follow(ctx, b.bound().Cursor, func(m room.Message) error { return b.forward(ctx, m) })
+		return b.room.Follow(ctx, after, func(m room.Message) error { return b.forward(ctx, m) })
 	})
 	group.Go(func() error {
 		for {
