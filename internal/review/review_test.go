@@ -247,6 +247,7 @@ func TestRewindRestoresAllButTheUsersLines(t *testing.T) {
 
 func FuzzStoredFiles(f *testing.F) {
 	f.Add(`{"version":1,"data":{"turns":[{"id":"1","edits":[{"path":"","before":"..","after":""}]}]}}`, "radian-reads 1\ntorn")
+	f.Add(`{"version":2,"data":{"volumes":["0a ../index.json -1 9999999999"]}}`, "")
 	f.Fuzz(func(t *testing.T, index, reads string) {
 		d := newDesk(t, "a\n")
 		d.check(os.MkdirAll(string(d.archive), 0o700))

@@ -82,10 +82,13 @@ func (w *twin) compare() {
 
 // bulk lists its tables' paths.
 func (w *twin) bulk() (paths []string) {
-	w.check(w.Read((*Tx).Verify))
-	for _, each := range w.snapshot.bulk {
-		paths = append(paths, each.Filename())
-	}
+	w.check(w.Read(func(tx *Tx) {
+		tx.Verify()
+		paths = nil // of a run that was stale
+		for _, each := range w.snapshot.bulk {
+			paths = append(paths, each.Filename())
+		}
+	}))
 	return paths
 }
 
