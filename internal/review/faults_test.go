@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -74,5 +75,16 @@ func TestAKillWhileBindingLosesNoTurn(t *testing.T) {
 		}
 		d.check(d.rewind(i))
 		d.holds("f", version(i))
+	}
+}
+
+// The user may have taken the edit back, or a kill may have come between the checkpoint and the write.
+func TestARewindPassesOverALastEditThatIsNotInTheFile(t *testing.T) {
+	for _, turns := range []int{3, longSession} {
+		d := after(t, turns)
+		d.put("f", version(turns-1))
+		d.shows(Session, fmt.Sprintf("1:-v 0+v %d", turns-1))
+		d.check(d.rewind(0))
+		d.holds("f", version(0))
 	}
 }

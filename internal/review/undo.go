@@ -141,7 +141,10 @@ func (r *Report) note(now, was files.File, clashes int) {
 func (l *Log) unwind(turns []turn, now files.File) (was files.File, clashes int, err error) {
 	was = files.File{Path: now.Path, Text: now.Text, Missing: now.Missing}
 	for _, e := range slices.Backward(chain(turns, now.Path)) {
-		before, after, err := l.archive.sides(now.Path, e)
+		before, after, err := l.archive.sides(now.Path, e.change)
+		if slices.Contains(e.between, idOf(was.Text)) {
+			after = was // the later changes were taken back, or a kill kept them from the file
+		}
 		switch {
 		case err != nil:
 			return was, clashes, err
@@ -159,18 +162,24 @@ func (l *Log) unwind(turns []turn, now files.File) (was files.File, clashes int,
 	return was, clashes, nil
 }
 
+// A run is some changes joined into one, and the sums of the texts between them.
+type run struct {
+	change
+	between []textID
+}
+
 // chain lists the changes to a file, joining those between which nobody else
 // changed it.
-func chain(turns []turn, path string) []change {
-	var changes []change
+func chain(turns []turn, path string) []run {
+	var changes []run
 	for _, t := range turns {
 		for _, e := range t.Edits {
 			switch last := len(changes) - 1; {
 			case e.Path != path:
 			case last >= 0 && changes[last].After.sum() == e.Before.sum():
-				changes[last].After = e.After
+				changes[last].After, changes[last].between = e.After, append(changes[last].between, e.Before.sum())
 			default:
-				changes = append(changes, e.change)
+				changes = append(changes, run{change: e.change})
 			}
 		}
 	}
