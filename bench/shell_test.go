@@ -27,11 +27,15 @@ import (
 // its end, so it includes the journal, the gate, the policy, and Landlock and
 // seccomp, which bubblewrap goes without. A process tries the layers and searches for
 // nested repositories while it waits for its first answer, which takes 50 ms here.
-// "cold" is a command that comes before it has begun to, and "find" is what that
-// search would cost a user of bubblewrap.
+// "cold" is a command that comes before it has begun to. The empty repository
+// shows how much of that is the search, whose result bubblewrap is handed.
 func BenchmarkSandboxStart(b *testing.B) {
-	const command, sessions, turns = "eval test -w .", 22, 5
-	w := goProject(b)
+	b.Run("go", func(b *testing.B) { timeStarts(b, repositoryOf(b, goSource(b))) })
+	b.Run("empty", func(b *testing.B) { timeStarts(b, repositoryOf(b, b.TempDir())) })
+}
+
+func timeStarts(b *testing.B, w *e2e.World) {
+	const command, sessions, turns = "eval test -w .", 42, 5
 	wrapped := append(bubblewrap(sandbox.Site{Folders: []string{w.Project}, Home: w.Home, State: w.State(), Temp: b.TempDir()}.Policy()), "bash", "-c", command)
 	times := map[string][]time.Duration{}
 	for session := range sessions {
@@ -52,26 +56,24 @@ func BenchmarkSandboxStart(b *testing.B) {
 			times["bwrap"] = append(times["bwrap"], median(1, func() { runIn(b, w, wrapped...) }))
 		}
 		e.Stop()
-		times["find"] = append(times["find"], median(1, func() { runIn(b, w, "find", ".", "-name", ".git", "-prune") }))
 	}
 	middle := func(name string) time.Duration { return slices.Sorted(slices.Values(times[name]))[len(times[name])/2] }
 	for name := range times {
-		if report(b, name, middle(name)); name != "bwrap" && name != "find" {
+		if report(b, name, middle(name)); name != "bwrap" {
 			b.ReportMetric(float64(middle(name))/float64(middle("bwrap")), name+"-ratio")
 		}
 	}
-	b.ReportMetric(float64(middle("cold"))/float64(middle("find")+middle("bwrap")), "cold-ratio-with-find")
 }
 
-// goProject is a repository with a copy of Go's source, and a home with the usual
+// repositoryOf is a repository with a copy of a tree, and a home with the usual
 // secrets and caches. The settings exist, since bubblewrap cannot protect what does not.
-func goProject(b *testing.B) *e2e.World {
+func repositoryOf(b *testing.B, tree string) *e2e.World {
 	w := e2e.NewWorld(b)
 	for name := range strings.FieldsSeq("../home/.ssh/id ../home/.aws/credentials ../home/.npmrc .radian/x .claude/x") {
 		w.Write(name, "")
 	}
 	w.Write(".mcp.json", "{}")
-	runIn(b, w, "cp", "-R", goSource(b)+"/.", ".")
+	runIn(b, w, "cp", "-R", tree+"/.", ".")
 	runIn(b, w, "git", "init", "-q")
 	w.Run("-p", "!eval true") // which makes the caches
 	runIn(b, w, "sync", "-f", ".")
