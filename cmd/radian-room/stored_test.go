@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/radian-lsp/radian-lsp/internal/e2e"
 	"github.com/radian-lsp/radian-lsp/internal/room"
@@ -174,6 +175,29 @@ func damageAnOldMessage(t *testing.T, w *e2e.World) {
 		fmt.Fprintf(&log, `{"seq":%d,"author":"bot","kind":"agent","text":"old"}`+"\n", seq)
 	}
 	write(t, filepath.Join(roomDir(w), "messages.jsonl"), log.String())
+}
+
+func TestAnIdleAgentDoesNotRereadTheRoom(t *testing.T) {
+	w := newWorld(t)
+	r, ada := withAda(w)
+	r.Stop()
+	log := filepath.Join(roomDir(w), "messages.jsonl")
+	var chat strings.Builder
+	for seq := 1; seq <= 3000; seq++ {
+		fmt.Fprintf(&chat, `{"seq":%d,"author":"bot","kind":"agent","text":"number %[1]d."}`+"\n", seq)
+	}
+	write(t, log, "{\"version\":1}\n"+chat.String())
+	ada.Room = w.Host()
+	moved := regexp.MustCompile(`"cursor": 2[5-9]\d\d\b`)
+	for deadline := time.Now().Add(time.Minute); !moved.MatchString(read(t, filepath.Join(agentDir(w, ""), "membership.json"))); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the cursor stays where it was")
+		}
+	}
+	ada.Room.Stop()
+	ada.Room = w.Host()
+	perform(w, ada)
+	has(t, lastRequest(w), "not to you:\nbot (another agent): number 2981.", "number 3000.")
 }
 
 func TestDamageAmongOldMessagesIsToldToTheHost(t *testing.T) {

@@ -48,7 +48,7 @@ type Membership struct {
 	Invitation string `json:"invitation,omitzero"`
 	Token      string `json:"token,omitzero"`
 	Session    string `json:"session,omitzero"`
-	// Cursor is the seq of the last message that it acted on.
+	// Cursor is the seq of the last message that it acted on, or has no more use for.
 	Cursor int `json:"cursor"`
 	// Offered is the seq of the last message that it set out to give the session. If
 	// that is past Cursor, only the journal knows whether the session got it.

@@ -17,6 +17,8 @@ const (
 	maxHeld = 1000
 	// The model gets the start of each of the last few messages that were for others.
 	maxOverheard, overheardSize = 20, 2000
+	// cursorStride is how far the cursor lags behind those before it moves, which takes a write.
+	cursorStride = 500
 )
 
 const briefing = "You are %s, an agent in a shared chat, where each message starts with its author. All that you write is posted there " +
@@ -28,7 +30,7 @@ type inbox struct {
 	held []room.Message
 	// answered is the seq of the last answer to a question, which does not wait for them.
 	answered  int
-	overheard []string
+	overheard []room.Message
 	// briefed is true while the conversation holds the briefing.
 	briefed bool
 }
@@ -47,7 +49,7 @@ func (a *Agent) hear(m room.Message) {
 	case m.Author == a.seat.Name || m.Card != "":
 	case !slices.Contains(m.To, a.seat.Name):
 		if entry == nil {
-			a.overheard = append(a.overheard[max(0, len(a.overheard)+1-maxOverheard):], room.Split(quote(m), overheardSize)[0])
+			a.overheard = append(a.overheard[max(0, len(a.overheard)+1-maxOverheard):], m)
 		}
 	case entry == nil && a.answers(m):
 		a.answered = m.Seq
@@ -88,8 +90,12 @@ func (a *Agent) work(ctx context.Context) error {
 			return err
 		}
 	}
-	if len(a.held) == 0 {
-		a.Membership.Cursor = max(a.Membership.Cursor, a.answered)
+	if len(a.held) > 0 {
+		return nil
+	}
+	a.Membership.Cursor = max(a.Membership.Cursor, a.answered)
+	if len(a.overheard) > 0 && a.overheard[0].Seq > a.Membership.Cursor+cursorStride {
+		a.Membership.Cursor = a.overheard[0].Seq - 1
 	}
 	return nil
 }
@@ -133,7 +139,11 @@ func (a *Agent) relay(ctx context.Context, m room.Message) error {
 		said.Attached = append(said.Attached, model.Part{Kind: model.TextPart, Text: "\n\n" + text})
 	}
 	if len(a.overheard) > 0 {
-		attach("Said in the chat before this, and not to you:\n" + strings.Join(a.overheard, "\n"))
+		lines := []string{"Said in the chat before this, and not to you:"}
+		for _, other := range a.overheard {
+			lines = append(lines, room.Split(quote(other), overheardSize)[0])
+		}
+		attach(strings.Join(lines, "\n"))
 	}
 	if !a.briefed {
 		attach(fmt.Sprintf(briefing, a.seat.Name))
