@@ -25,6 +25,8 @@ type victim struct {
 	count   int
 	said    []string
 	drafts  string
+	// edited is the version of the last edit that was reported as done.
+	edited int
 	// records says of each text whether it must be in memory. One whose change
 	// was not acknowledged is left out.
 	records map[string]bool
@@ -44,7 +46,7 @@ func TestKills(t *testing.T) {
 	for seed := range uint64((*kills + each - 1) / each) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			v := &victim{World: NewWorld(t), random: rand.New(rand.NewPCG(seed, 2)), records: map[string]bool{}, ids: map[string]string{}, during: during}
-			v.Write("edited.txt", strings.Repeat("version 0\n", editedLines))
+			v.Write("edited.txt", strings.Repeat("v0\n", editedLines))
 			v.Model.Add(scripted.Reply{Say: "ok", Repeat: true})
 			for range each {
 				v.workUntilKilled(v.reopen(t))
@@ -81,8 +83,12 @@ func (v *victim) reopen(t *testing.T) *Editor {
 		}
 	}
 	text, _ := os.ReadFile(filepath.Join(v.Project, "edited.txt"))
-	if first, _, _ := strings.Cut(string(text), "\n"); string(text) != strings.Repeat(first+"\n", editedLines) {
+	var version int
+	_, _ = fmt.Sscanf(string(text), "v%d", &version)
+	if string(text) != strings.Repeat(fmt.Sprintf("v%d\n", version), editedLines) {
 		t.Fatalf("the edited file is half written: %d bytes", len(text))
+	} else if version < v.edited {
+		t.Fatalf("edit %d was lost; the file has %d", v.edited, version)
 	}
 	return e
 }
@@ -116,11 +122,17 @@ func (v *victim) turn(e *Editor) {
 }
 
 func (v *victim) edit(e *Editor) {
-	v.Model.Add(scripted.Reply{When: fmt.Sprintf("message %d.", v.count+1), Calls: []scripted.Call{
+	version, shown := v.count+1, len(e.Panel().Items)
+	v.Model.Add(scripted.Reply{When: fmt.Sprintf("message %d.", version), Calls: []scripted.Call{
 		{Name: "read", Args: Object{"path": "edited.txt", "limit": 1}},
-		{Name: "write", Args: Object{"path": "edited.txt", "content": strings.Repeat(fmt.Sprintf("v%d\n", v.count), editedLines)}},
+		{Name: "write", Args: Object{"path": "edited.txt", "content": strings.Repeat(fmt.Sprintf("v%d\n", version), editedLines)}},
 	}})
 	v.turn(e)
+	for _, it := range e.Panel().Items[shown:] {
+		if it.Tool != nil && it.Tool.Name == "write" && it.Status == event.Done && strings.Contains(string(it.Tool.Input), fmt.Sprintf(`"v%d\n`, version)) {
+			v.edited = version
+		}
+	}
 }
 
 func (v *victim) compact(e *Editor) {

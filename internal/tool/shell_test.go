@@ -65,6 +65,9 @@ func TestShellBadInput(t *testing.T) {
 	r.want(r.sh("ls", "timeout", -1), "negative")
 	r.want(r.sh("ls", "timeout", "soon"), "invalid arguments")
 	r.want(r.sh("ls", "timeout", 1e300), "main.go")
+	if longest, _ := timeoutOf(1e300); longest.Hours() != 24 {
+		t.Errorf("the longest timeout is %s", longest)
+	}
 	r.want(r.call("job", "id", 7, "action", "read"), `no job "7"`)
 	r.want(r.call("job", "id", 7, "action", "pause"), "read, wait or stop")
 	os.RemoveAll(r.dir)

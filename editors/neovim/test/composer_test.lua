@@ -115,6 +115,17 @@ T["a visual range attaches the selection"] = function(world)
   world:assert_sent("delta")
 end
 
+T["a message can carry the whole file, unsaved"] = function(world)
+  world:write("a.txt", "alpha\nbravo\n")
+  world:script({ say = "Saw all." })
+  local nvim = world:nvim({ file = "a.txt" })
+  nvim:press("Gocharlie<Esc><Plug>(radian-attach)")
+  nvim:see("+ a.txt:1-3")
+  nvim:press("explain<CR>")
+  nvim:see("Saw all.")
+  world:assert_sent([[alpha\nbravo\ncharlie]])
+end
+
 T["Ctrl-C hands back a message that a hook holds"] = function(world)
   local config = "../home/.radian/config.toml"
   world:write(config, world:read(config) .. '[[hooks.UserPromptSubmit]]\ncommand = "sleep 600"\ntimeout = 600\n')
