@@ -41,6 +41,13 @@ export default (editor) => {
     await menu("violets", "Explain This");
     await editor.sees("It is a flower.");
     assert.match(await model.request("Explain this code."), /violets/);
+
+    await editor.fresh();
+    await line("roses").click();
+    await menu("roses", "Ask About This");
+    await chat.getByRole("button", { name: "Remove poem.txt", exact: true }).waitFor();
+    await editor.turn("the whole poem", { say: "Short." });
+    assert.deepEqual((await model.request("the whole poem")).match(/roses|violets|sugar/g), ["roses", "violets", "sugar"]);
     await editor.closeEditors();
   });
 
