@@ -24,7 +24,7 @@ var unreached = map[string]string{
 
 // noLimits quotes each page's other figures: examples, statuses, pacing, prices and measurements.
 var noLimits = map[string]string{
-	"README":     "13 times sooner (3.4 ms), a fifth of the memory (21 MiB), a sixth of the overhead to a turn (0.6 ms)",
+	"README":     "13 times sooner (4 ms), a fifth of the memory (21 MiB), a fifth of the overhead to a turn (0.85 ms)",
 	"any-editor": "` 1), for a second, 0.2 seconds",
 	"cli":        "| 0 |, | 1 |, | 2 |",
 	"context":    "four bytes for a token",
