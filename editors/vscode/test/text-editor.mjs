@@ -47,7 +47,11 @@ export default (editor) => {
     await menu("roses", "Ask About This");
     await chat.getByRole("button", { name: "Remove poem.txt", exact: true }).waitFor();
     await editor.turn("the whole poem", { say: "Short." });
-    assert.deepEqual((await model.request("the whole poem")).match(/roses|violets|sugar/g), ["roses", "violets", "sugar"]);
+    assert.deepEqual((await model.request("the whole poem")).match(/roses|violets|sugar/g), [
+      "roses",
+      "violets",
+      "sugar",
+    ]);
     await editor.closeEditors();
   });
 
