@@ -40,7 +40,9 @@ func (a archive) index() store.File[state] {
 func (a archive) texts() string { return filepath.Join(string(a), "texts") }
 
 // path names the file that holds a text.
-func (a archive) path(id textID) string { return filepath.Join(a.texts(), filepath.Base(id.file())) }
+func (a archive) path(id textID) string { return a.named(id.file()) }
+
+func (a archive) named(file string) string { return filepath.Join(a.texts(), filepath.Base(file)) }
 
 func (id textID) file() string {
 	if p, bound := id.place(); bound {
@@ -104,8 +106,8 @@ func (a archive) sides(path string, c change) (before, after files.File, err err
 	return before, after, err
 }
 
-// files maps each file that a state needs to one of the texts in it.
-func (s *state) files() map[string]textID {
+// files is the set of the files that a state needs.
+func (s *state) files() map[string]bool {
 	ids := slices.Clone(s.Volumes)
 	for _, t := range s.Turns {
 		for _, e := range t.Edits {
@@ -115,9 +117,9 @@ func (s *state) files() map[string]textID {
 	for _, c := range s.Pending {
 		ids = append(ids, c.Before, c.After)
 	}
-	needed := map[string]textID{}
+	needed := map[string]bool{}
 	for _, id := range ids {
-		needed[id.file()] = id
+		needed[id.file()] = true
 	}
 	delete(needed, "")
 	return needed
@@ -127,9 +129,9 @@ func (s *state) files() map[string]textID {
 // behind costs nothing but space.
 func (a archive) prune(old, next *state) {
 	needed := next.files()
-	for name, id := range old.files() {
-		if needed[name] == "" {
-			_ = os.Remove(a.path(id))
+	for file := range old.files() {
+		if !needed[file] {
+			_ = os.Remove(a.named(file))
 		}
 	}
 }
@@ -139,8 +141,8 @@ func (a archive) sweep(stored *state) {
 	needed := stored.files()
 	entries, _ := os.ReadDir(a.texts())
 	for _, entry := range entries {
-		if needed[entry.Name()] == "" {
-			_ = os.Remove(filepath.Join(a.texts(), entry.Name()))
+		if !needed[entry.Name()] {
+			_ = os.Remove(a.named(entry.Name()))
 		}
 	}
 }
@@ -158,11 +160,11 @@ func Copy(parent, fork string) error {
 		if err := os.MkdirAll(to.texts(), 0o700); err != nil {
 			return err
 		}
-		for _, id := range s.files() {
-			if err := os.Link(l.archive.path(id), to.path(id)); err == nil {
+		for file := range s.files() {
+			if err := os.Link(l.archive.named(file), to.named(file)); err == nil {
 				continue
 			}
-			if err := copyFile(l.archive.path(id), to.path(id)); err != nil {
+			if err := copyFile(l.archive.named(file), to.named(file)); err != nil {
 				return err
 			}
 		}
