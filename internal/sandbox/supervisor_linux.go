@@ -21,11 +21,16 @@ const (
 	linger = 250 * time.Millisecond
 	// cannotRun is the status by which shells say so.
 	cannotRun = 126
+	// waiters is how many goroutines sit in a system call while a command runs: for
+	// its end, for an order and for its calls. Go takes up to 10 ms to notice that
+	// they hold all its processors.
+	waiters = 3
 )
 
 // supervise runs a command and outlives all that it starts. It returns the
 // command's exit status.
 func supervise(command []string) int {
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), waiters+1))
 	syscall.CloseOnExec(lifelineFD)
 	// An editor can leak descriptors to us. Before Linux 5.11 they are passed on.
 	_ = unix.CloseRange(lifelineFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
