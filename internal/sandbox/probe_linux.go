@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
 
-// probed is the best set of layers that works here. Only trying tells: Ubuntu
-// 24.04, for one, hands out a user namespace and then refuses every mount in it.
-var probed = sync.OnceValue(func() layers {
+// bound is the best set that works here of the layers that bind one thread, which
+// takes no process to find out.
+var bound = sync.OnceValue(func() layers {
 	if !canSupervise {
 		return 0
 	}
@@ -31,21 +32,60 @@ var probed = sync.OnceValue(func() layers {
 			filters = slices.Insert(filters, 0, filters[0]|withClerk)
 		}
 	}
-	// Root does without a user namespace if it can, which would take away its
-	// access to the files of others.
-	spaces := []layers{withNamespaces, withNamespaces | withUser, 0}
-	if os.Geteuid() != 0 {
-		spaces = spaces[1:]
-	}
-	for _, space := range spaces {
-		for _, filter := range filters {
-			if base|space != 0 && works(base|space|filter) {
-				return base | space | filter
-			}
-		}
+	if at := slices.IndexFunc(filters, binds); at >= 0 {
+		return base | filters[at]
 	}
 	return 0
 })
+
+func binds(filter layers) bool {
+	return onSpareThread(func() error {
+		if err := dropPrivileges(); err != nil {
+			return err
+		}
+		listener, err := filterCalls(spec{layers: filter})
+		if err != nil || !filter.has(withBroker|withClerk) {
+			return err
+		}
+		return unix.Close(listener)
+	}) == nil
+}
+
+// spaces lists the ways to have namespaces, the best first. Root does without a
+// user namespace if it can, which would take away its access to the files of others.
+func spaces() []layers {
+	if os.Geteuid() == 0 {
+		return []layers{withNamespaces, withNamespaces | withUser}
+	}
+	return []layers{withNamespaces | withUser}
+}
+
+// probed is the best set of all the layers. Only trying tells: Ubuntu 24.04, for
+// one, hands out a user namespace and then refuses every mount in it.
+var probed = sync.OnceValue(func() layers {
+	defer hasProbed.Store(true)
+	base := bound()
+	for _, space := range spaces() {
+		if base != 0 && works(base|space) {
+			return base | space
+		}
+	}
+	if !base.has(withLandlock) {
+		return 0
+	}
+	return base
+})
+
+var hasProbed atomic.Bool
+
+// expected takes the namespaces on trust until they have been tried, if a clerk
+// would protect the same files without them.
+func expected() layers {
+	if base := bound(); base.has(withClerk) && !hasProbed.Load() {
+		return base | spaces()[0]
+	}
+	return probed()
+}
 
 func works(have layers) bool {
 	cmd, s := &exec.Cmd{Dir: "/", Env: []string{}}, &supervised{} // our own directory may have been removed
@@ -79,11 +119,17 @@ func canBorrowSockets() bool {
 }
 
 // Probe finds out what this system can enforce. The first call starts a process.
-func Probe() Support {
-	have, version := probed(), landlockVersion()
+func Probe() Support { return supportOf(probed()) }
+
+// Expect is what [StartAfter] will try to enforce, and spares a first command the
+// wait for [Probe]. The two always agree on Confines and Exposed.
+func Expect() Support { return supportOf(expected()) }
+
+func supportOf(have layers) Support {
 	if have == 0 {
 		return Support{}
 	}
+	version := landlockVersion()
 	spaces, broker, clerk := have.has(withNamespaces), have.has(withBroker), have.has(withClerk)
 	support := Support{Carves: spaces, Exposed: !spaces && !clerk}
 	if have.has(withLandlock) {

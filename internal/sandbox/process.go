@@ -68,12 +68,20 @@ type family interface {
 // ctx ends. Make cmd with [exec.Command], and do not wait for it yourself. For
 // a stream that must be read to its end, use [os.Pipe] and not cmd.StdoutPipe.
 func Start(ctx context.Context, cmd *exec.Cmd, policy *Policy) (*Process, error) {
+	if policy != nil {
+		Probe() // which rules out ErrFewerLayers
+	}
 	return StartAfter(ctx, cmd, policy, func() {})
 }
 
+// ErrFewerLayers says that a command did not begin, because the system has less than
+// [Expect] said. Expect is right from then on, so start again with a new cmd and policy.
+var ErrFewerLayers = errors.New("the sandbox has fewer layers than expected")
+
 // StartAfter is [Start] for a command that must not begin until first has
 // returned, which may [Site.Fill] the policy. Its supervisor, if it has one, gets
-// ready meanwhile. If ctx has ended by then, the command never begins.
+// ready meanwhile. If ctx has ended by then, the command never begins. It can
+// fail with [ErrFewerLayers].
 func StartAfter(ctx context.Context, cmd *exec.Cmd, policy *Policy, first func()) (*Process, error) {
 	if err := errors.Join(ctx.Err(), cmd.Err); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"os"
@@ -26,6 +27,7 @@ const (
 	orderTerminate = "T"
 	orderKill      = "K"
 
+	reportReady    = "ready"
 	reportError    = "error"
 	reportWithheld = "withheld"
 	reportRefused  = "refused"
@@ -63,6 +65,7 @@ func (l layers) has(layer layers) bool { return l&layer != 0 }
 // supervised is our end of a supervisor.
 type supervised struct {
 	lifeline     *os.File
+	report       *bufio.Reader
 	placeholders []placeholder
 	watch        *watch
 }
@@ -81,11 +84,17 @@ func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
 	}
 	s, wanted := &supervised{}, spec{}
 	if policy != nil {
-		if wanted.layers, wanted.policy.Network = probed(), policy.Network; wanted.layers == 0 {
+		if wanted.layers, wanted.policy.Network = expected(), policy.Network; wanted.layers == 0 {
 			return nil, errors.New("this system has no sandbox")
 		}
 	}
+	// The probe decides, for a command could make the next one's set-up fail on purpose.
+	tried := wanted.layers
+	expectedTooMuch := func() bool { return policy != nil && probed() != tried }
 	if err := s.launch(cmd, append([]string{cmd.Path}, cmd.Args...), wanted); err != nil {
+		if expectedTooMuch() {
+			return nil, ErrFewerLayers
+		}
 		return nil, err
 	}
 	if err := first(); err != nil {
@@ -100,7 +109,17 @@ func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
 		wanted.policy = *s.guard(policy, wanted.layers)
 	}
 	s.order(wanted.String())
+	if policy != nil && !s.ready() && expectedTooMuch() {
+		_, _ = cmd.Wait(), s.release(&Exit{})
+		return nil, ErrFewerLayers
+	}
 	return s, nil
+}
+
+// ready waits for the sandbox to be set up. If that fails, the command never begins.
+func (s *supervised) ready() bool {
+	kind, _ := s.report.Peek(len(reportReady))
+	return string(kind) == reportReady
 }
 
 // guard returns the rules for the layers to hold. Without a clerk, it looks after
@@ -131,6 +150,7 @@ func (s *supervised) launch(cmd *exec.Cmd, command []string, wanted spec) error 
 		return err
 	}
 	s.lifeline = os.NewFile(uintptr(ends[0]), "lifeline")
+	s.report = bufio.NewReader(s.lifeline)
 	theirs := os.NewFile(uintptr(ends[1]), "lifeline")
 	defer theirs.Close()
 	// This path still leads to our own code after an upgrade has replaced the file.
@@ -178,7 +198,7 @@ func (s *supervised) terminate()        { s.order(orderTerminate) }
 func (s *supervised) kill()             { s.order(orderKill) }
 
 func (s *supervised) release(exit *Exit) (err error) {
-	report, _ := io.ReadAll(s.lifeline) // an unread order makes this end in a reset
+	report, _ := io.ReadAll(s.report) // an unread order makes this end in a reset
 	s.lifeline.Close()
 	for entry := range strings.SplitSeq(string(report), "\x00") {
 		switch kind, detail, _ := strings.Cut(entry, " "); kind {

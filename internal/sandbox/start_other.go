@@ -43,6 +43,9 @@ func Probe() Support {
 	}}
 }
 
+// Expect is [Probe].
+func Expect() Support { return Probe() }
+
 func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
 	if err := first(); err != nil {
 		return nil, err

@@ -17,6 +17,9 @@ func Main() {}
 // Probe finds out what this system can enforce.
 func Probe() Support { return Support{} }
 
+// Expect is [Probe].
+func Expect() Support { return Probe() }
+
 // A job is a job object, which ends its processes when its last handle closes.
 type job windows.Handle
 

@@ -60,8 +60,8 @@ func supervise(command []string) int {
 	return code
 }
 
-func report(kind, detail string) {
-	_ = unix.Send(lifelineFD, []byte(kind+" "+detail+"\x00"), unix.MSG_NOSIGNAL|unix.MSG_DONTWAIT)
+func report(kind, detail string) (sent bool) {
+	return unix.Send(lifelineFD, []byte(kind+" "+detail+"\x00"), unix.MSG_NOSIGNAL|unix.MSG_DONTWAIT) == nil
 }
 
 func spawn(command []string, s spec, sockets *broker, files *clerk) (child int, err error) {
@@ -73,88 +73,30 @@ func spawn(command []string, s spec, sockets *broker, files *clerk) (child int, 
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return 0, err
 	}
-	fork := func() {
+	fork := func() (err error) {
 		if len(command) == 0 {
-			return
+			return nil
 		}
 		attr := &syscall.ProcAttr{Dir: dir, Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true}}
 		if child, err = syscall.ForkExec(command[0], command[1:], attr); err != nil {
-			err = fmt.Errorf("cannot run %s: %w", command[0], err)
+			return fmt.Errorf("cannot run %s: %w", command[0], err)
 		}
+		return nil
 	}
 	if s.layers == 0 {
-		fork()
+		err = fork()
 		return child, err
 	}
-	done := make(chan error)
-	go onSpareThread(func() {
-		failure := confine(s, sockets, files)
-		if failure == nil {
-			fork()
+	err = onSpareThread(func() error {
+		if err := confine(s, sockets, files); err != nil {
+			return fmt.Errorf("cannot set up the sandbox: %w", err)
 		}
-		done <- failure
+		if !report(reportReady, "") { // without which the server may start the command a second time
+			return errors.New("cannot reach the server")
+		}
+		return fork()
 	})
-	if failure := <-done; failure != nil {
-		return 0, fmt.Errorf("cannot set up the sandbox: %w", failure)
-	}
 	return child, err
-}
-
-// onSpareThread runs f on a thread that ends with it. Landlock, seccomp and
-// capabilities bind one thread and its children, so the command is confined
-// from there while the supervisor stays free to act for it.
-func onSpareThread(f func()) {
-	runtime.LockOSThread()
-	if unix.Gettid() != os.Getpid() {
-		f()
-		return
-	}
-	// The first thread stands for the process, and never ends. Hold it aside.
-	defer runtime.UnlockOSThread()
-	done := make(chan struct{})
-	go onSpareThread(func() { defer close(done); f() })
-	<-done
-}
-
-func confine(s spec, sockets *broker, files *clerk) error {
-	// Otherwise a command could trace its supervisor and act through it.
-	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
-		return err
-	}
-	if s.layers.has(withNamespaces) {
-		if err := furnish(&s.policy); err != nil {
-			return err
-		}
-	}
-	if err := errors.Join(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), dropCapabilities()); err != nil {
-		return err
-	}
-	if s.layers.has(withLandlock) {
-		if err := restrictFiles(&s.policy, s.layers); err != nil {
-			return fmt.Errorf("landlock: %w", err)
-		}
-	}
-	listener, err := filterCalls(s)
-	if err != nil {
-		return fmt.Errorf("seccomp: %w", err)
-	}
-	if s.layers.has(withBroker | withClerk) {
-		go serve(listener, sockets, files)
-	}
-	return nil
-}
-
-// dropCapabilities leaves root only its rights over files, which it needs in a
-// workspace that another user owns and which the other layers bound.
-func dropCapabilities() error {
-	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var sets [2]unix.CapUserData
-	if err := unix.Capget(&header, &sets[0]); err != nil {
-		return err
-	}
-	kept := sets[0].Permitted & (1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER)
-	sets = [2]unix.CapUserData{{Permitted: kept, Effective: kept}}
-	return unix.Capset(&header, &sets[0])
 }
 
 // attend waits for the command and obeys the lifeline, then ends what is left.

@@ -22,7 +22,7 @@ const maxResult = outputHead + outputTail + 8<<10
 // or put to a person; docs/safety.md has the table.
 type Gate struct {
 	env *Env
-	// support is [sandbox.Probe], or in a test a weaker system.
+	// support is [sandbox.Expect], or in a test a weaker system.
 	support func() sandbox.Support
 	// asking lets one question be open at a time, so that an "always" covers
 	// the calls that wait behind it.
@@ -39,7 +39,7 @@ type Gate struct {
 
 // NewGate returns the gate for a session.
 func NewGate(env *Env) *Gate {
-	return &Gate{env: env, support: sandbox.Probe, asking: make(chan struct{}, 1)}
+	return &Gate{env: env, support: sandbox.Expect, asking: make(chan struct{}, 1)}
 }
 
 // Guard wraps a tool so that each call is judged as it is about to run, and

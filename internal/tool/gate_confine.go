@@ -10,7 +10,7 @@ func (g *Gate) ReadOnlySandbox() (policy *sandbox.Policy, temp string, err error
 	}
 	c := callCase{Gate: g, safety: g.env.Safety()}
 	site := g.site(c.safety, temp)
-	if site.ReadOnly = true; g.support().Carves {
+	if site.ReadOnly = true; sandbox.Probe().Carves {
 		site.Hide = c.deniedPaths("read", site.Home)
 	}
 	return site.Policy(), temp, nil

@@ -62,6 +62,13 @@ func (c *capture) Write(p []byte) (int, error) {
 
 func lastBytes(p []byte, n int) []byte { return p[max(0, len(p)-n):] }
 
+// keep saves the whole stream, however short. Nothing must have been taken yet.
+func (c *capture) keep() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.openFile()
+}
+
 // openFile starts the file with what is held, which must be all so far.
 func (c *capture) openFile() {
 	if c.file != nil || c.fileErr != nil {

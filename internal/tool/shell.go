@@ -77,7 +77,6 @@ type shellInput struct {
 }
 
 func (s *Shell) prepare(_ context.Context, call *Call) (*Action, error) {
-	s.gate.Warm()
 	var in shellInput
 	if err := call.Decode(&in); err != nil {
 		return nil, err
@@ -155,7 +154,6 @@ func (s *Shell) RunTyped(ctx context.Context, session Session, command string, o
 	if err := checkCommand(command); err != nil {
 		return Result{}, err
 	}
-	s.gate.Warm()
 	order := order{command: command, needs: needsNetwork, typed: true}
 	result, err := s.runToEnd(ctx, session, order, output)
 	result.Text = joinLines(result.Text, unsavedWarning(s.unsavedNames()))

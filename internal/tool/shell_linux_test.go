@@ -30,19 +30,31 @@ func TestMain(m *testing.M) {
 		"no-tracing": unix.SYS_PROCESS_VM_READV,
 	} {
 		if strings.Contains(os.Getenv(systemVariable), lack) {
-			refuseCall(number)
+			filterCall(number, 0, refused)
 		}
+	}
+	switch os.Getenv(systemVariable) {
+	case "no-namespaces-at-all": // as in Docker
+		filterCall(unix.SYS_CLONE, unix.CLONE_NEWNS, refused)
+	case "no-namespaces-on-pain-of-death": // as under systemd's SystemCallFilter
+		filterCall(unix.SYS_MOUNT, 0, unix.SECCOMP_RET_KILL_PROCESS)
 	}
 	os.Exit(m.Run())
 }
 
-// refuseCall makes a system call fail for this process and its children. With
-// mount it is as Ubuntu 24.04, where a user namespace can be made but not used.
-func refuseCall(number uint32) {
+const refused = unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)
+
+// filterCall stops a system call that has some flags, for this process and its children.
+// With mount refused it is as Ubuntu 24.04, where a user namespace can be made but not used.
+func filterCall(number, flags, action uint32) {
+	const firstArgument = 16
 	filter := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
-		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: number, Jf: 1},
-		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: number, Jf: 4},
+		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: firstArgument},
+		{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: flags},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: flags, Jf: 1},
+		{Code: unix.BPF_RET | unix.BPF_K, K: action},
 		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
 	}
 	runtime.LockOSThread()
@@ -68,10 +80,14 @@ func onSystems(t *testing.T, systems []string, test func(*gateRig)) {
 	if system := os.Getenv(systemVariable); system != "" {
 		r := newGateRig(t)
 		r.mode.Auto = true
-		if support := sandbox.Probe(); !support.Confines() || support.Carves && strings.Contains(system, "no-namespaces") {
-			t.Fatalf("%s has %+v", system, support)
+		expected := sandbox.Expect()
+		if !expected.Confines() {
+			t.Fatalf("%s has no sandbox", system)
 		}
-		test(r)
+		test(r) // whose first command comes before the probe
+		if found := sandbox.Probe(); !found.Confines() || found.Exposed != expected.Exposed || found.Carves && strings.Contains(system, "no-namespaces") {
+			t.Fatalf("%s has %+v, and %+v was expected", system, found, expected)
+		}
 		return
 	}
 	for _, system := range systems {
@@ -220,6 +236,22 @@ func TestSandboxWithFewerLayers(t *testing.T) {
 		r.want(r.sh(strings.Join(commands, "; ")), "inside", "!hush", "!greeting")
 		if exists(r.path("../x")) || len(sandbox.Probe().Gaps) == 0 {
 			r.Errorf("wrote outside, or admits no gap in %+v", sandbox.Probe())
+		}
+	})
+}
+
+func TestAFirstCommandRunsOnceWhereNamespacesFail(t *testing.T) {
+	onSystems(t, []string{"no-namespaces", "no-namespaces-at-all", "no-namespaces-on-pain-of-death"}, func(r *gateRig) {
+		r.host("git init -q")
+		r.put("../.ssh/id", "hush")
+		if !sandbox.Expect().Carves {
+			r.Fatal("the namespaces have been tried already")
+		}
+		r.sh("echo once >>log; eval 'cat ~/.ssh/id; touch ~/x .git/hooks/x'; echo ended", "background", true)
+		r.want(r.call("job", "id", 1, "action", "wait"), "ended", "!hush")
+		outputs, _ := os.ReadDir(outputDir(r.env.Store))
+		if r.get("log") != "once\n" || exists(r.path("../x")) || exists(r.path(".git/hooks/x")) || len(outputs) != 1 {
+			r.Errorf("left behind:\n%s", r.host("ls -lAR ~"))
 		}
 	})
 }

@@ -38,6 +38,14 @@ type execution struct {
 var errTimedOut = errors.New("timed out")
 
 func (s *Shell) launch(ctx context.Context, session Session, order order, show func(string)) (*execution, error) {
+	run, err := s.attempt(ctx, session, order, show)
+	if errors.Is(err, sandbox.ErrFewerLayers) {
+		return s.attempt(ctx, session, order, show)
+	}
+	return run, err
+}
+
+func (s *Shell) attempt(ctx context.Context, session Session, order order, show func(string)) (*execution, error) {
 	bash, err := sandbox.Shell()
 	if err != nil {
 		return nil, err
@@ -47,9 +55,6 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 		return nil, err
 	}
 	run := &execution{output: &capture{dir: outputDir(s.env.Store)}, done: make(chan struct{})}
-	if order.background {
-		run.output.openFile() // reads take from the capture, so only a file can hold the whole
-	}
 	s.env.expose()
 	masked := s.env.Mask().Writer(io.MultiWriter(run.output, newLiveOutput(show)))
 	cmd := exec.Command(bash, "-c", order.command)
@@ -77,6 +82,9 @@ func (s *Shell) launch(ctx context.Context, session Session, order order, show f
 		run.ending = ending(ctx, order, sandbox.Exit{}, err)
 		close(run.done)
 		return run, nil
+	}
+	if order.background {
+		run.output.keep() // reads take from the capture, so only a file can hold the whole
 	}
 	go func() {
 		defer close(run.done)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -25,11 +26,11 @@ type confinement struct {
 }
 
 // Warm starts, side by side, the two things that a process does only once and
-// that its first command would wait for.
+// that its first command could wait for.
 func (g *Gate) Warm() {
 	g.warmed.Do(func() {
 		if g.env.Safety().Access != settings.Full || g.env.Room {
-			go g.support()
+			go sandbox.Probe()
 			go sandbox.Survey(g.folders())
 		}
 	})
@@ -44,6 +45,11 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	if !confined {
 		return how, nil
 	}
+	nested := sync.OnceValue(func() []string { return g.nested.Find(g.folders(), order.turn) })
+	if !how.readOnly {
+		g.warmed.Do(func() {}) // it is too late for that to help
+		go nested()
+	}
 	temp, err := g.makeTemp()
 	if err != nil {
 		return how, fmt.Errorf("cannot make a temp folder for the sandbox: %w", err)
@@ -53,7 +59,7 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	how.policy = &sandbox.Policy{Network: order.needs == needsNetwork, Repair: !order.background && !order.typed}
 	how.fill = func() {
 		if site.ReadOnly = how.readOnly; !site.ReadOnly {
-			site.Nested = g.nested.Find(g.folders(), order.turn)
+			site.Nested = nested()
 		}
 		if g.support().Carves {
 			site.Hide, site.Keep = c.deniedPaths("read", site.Home), c.deniedPaths("edit", site.Home)
