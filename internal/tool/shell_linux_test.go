@@ -240,6 +240,19 @@ func TestSandboxWithFewerLayers(t *testing.T) {
 	})
 }
 
+func TestSandboxHoldsAScriptToDenyRules(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		r.put("migrations/1.sql", "kept")
+		r.put(".env", "hush")
+		r.put("run", "cat .env; echo changed >migrations/1.sql; touch migrations/2.sql; mv migrations old; echo made >new")
+		r.safety.Deny = r.rules("edit(migrations/**)", "read(.env)")
+		output := r.sh("./run")
+		if r.get("migrations/1.sql") != "kept" || exists(r.path("migrations/2.sql")) || r.get("new") != "made\n" || strings.Contains(output, "hush") == sandbox.Probe().Carves {
+			r.Errorf("printed %s, and left:\n%s", output, r.host("ls -lAR"))
+		}
+	})
+}
+
 func TestAFirstCommandRunsOnceWhereNamespacesFail(t *testing.T) {
 	onSystems(t, []string{"no-namespaces", "no-namespaces-at-all", "no-namespaces-on-pain-of-death"}, func(r *gateRig) {
 		r.host("git init -q")

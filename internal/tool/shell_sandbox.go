@@ -62,7 +62,10 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 			site.Nested = nested()
 		}
 		if g.support().Carves {
-			site.Hide, site.Keep = c.deniedPaths("read", site.Home), c.deniedPaths("edit", site.Home)
+			site.Hide = c.deniedPaths("read", site.Home)
+		}
+		if !g.support().Exposed {
+			site.Keep = c.deniedPaths("edit", site.Home)
 		}
 		site.Fill(how.policy)
 	}
