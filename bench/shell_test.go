@@ -23,44 +23,68 @@ import (
 
 // BenchmarkSandboxStart has the real binary run empty commands that may write, in
 // a repository with Go's source, and bubblewrap run them with the same mounts and
-// namespaces, in turns. Our time is what the editor sees, from the call's start to
-// its end, so it includes the journal, the gate, the policy, and Landlock and
-// seccomp, which bubblewrap goes without. A process tries the layers and searches for
-// nested repositories while it waits for its first answer, which takes 50 ms here.
-// "cold" is a command that comes before it has begun to. The empty repository
-// shows how much of that is the search, whose result bubblewrap is handed.
+// namespaces, in turns. Our time runs from the model's call, or the user's `!`, to
+// its end in the editor. So it includes the journal, the gate, the policy, and
+// Landlock and seccomp, which bubblewrap goes without.
+//
+// The policy takes a search for nested repositories. A process makes that while it
+// waits for its first answer, 50 ms here. A "cold" command comes before it has begun
+// to, and so is also compared with that search and bubblewrap together.
 func BenchmarkSandboxStart(b *testing.B) {
 	b.Run("go", func(b *testing.B) { timeStarts(b, repositoryOf(b, goSource(b))) })
 	b.Run("empty", func(b *testing.B) { timeStarts(b, repositoryOf(b, b.TempDir())) })
 }
 
 func timeStarts(b *testing.B, w *e2e.World) {
-	const command, sessions, turns = "eval test -w .", 42, 5
+	const command, sessions = "eval test -w .", 84
 	wrapped := append(bubblewrap(sandbox.Site{Folders: []string{w.Project}, Home: w.Home, State: w.State(), Temp: b.TempDir()}.Policy()), "bash", "-c", command)
+	online := slices.DeleteFunc(slices.Clone(wrapped), func(arg string) bool { return arg == "--unshare-net" }) // as a `!` is
 	times := map[string][]time.Duration{}
+	add := func(name string, run func()) { times[name] = append(times[name], median(1, run)) }
 	for session := range sessions {
-		took := make(chan time.Duration, 2)
-		e := w.Start(e2e.EditorOptions{Handle: timeCalls(b, took)})
+		ended := make(chan struct{}, 1)
+		e := w.Start(e2e.EditorOptions{Handle: tellEnds(b, ended)})
 		e.Must("/auto on")
-		call := scripted.Reply{Calls: []scripted.Call{{Name: "shell", Raw: fmt.Sprintf(`{"command":%q}`, command)}}}
-		for turn := range turns {
-			opening, first := call, "turn-first"
-			if turn == 0 && session%2 == 0 {
-				opening.Pause, first = 50, "process-first"
-			} else if turn == 0 {
-				first = "cold"
+		turn := func(names ...string) {
+			hold := func(name string) string { return fmt.Sprint(name, len(times[name])) }
+			for _, name := range names {
+				w.Model.Add(scripted.Reply{Hold: hold(name), Calls: []scripted.Call{{Name: "shell", Args: e2e.Object{"command": command}}}})
 			}
-			w.Model.Add(opening, call, scripted.Reply{Say: "Done."})
-			e.Turn("run")
-			times[first], times["later"] = append(times[first], <-took), append(times["later"], <-took)
-			times["bwrap"] = append(times["bwrap"], median(1, func() { runIn(b, w, wrapped...) }))
+			w.Model.Add(scripted.Reply{Say: "Done."})
+			e.Must("run")
+			for _, name := range names {
+				if <-w.Model.Held(hold(name)); name == "process-first" {
+					time.Sleep(50 * time.Millisecond)
+				}
+				add(name, func() { w.Model.Release(hold(name)); <-ended })
+			}
+			e.AwaitTurn()
+			add("bwrap", func() { runIn(b, w, wrapped...) })
 		}
+		typed := func(name string) {
+			add(name, func() { e.Must("!" + command); <-ended })
+			add("bwrap-online", func() { runIn(b, w, online...) })
+		}
+		if first := []string{"process-first", "cold", "typed-cold"}[session%3]; first == "typed-cold" {
+			typed(first)
+		} else {
+			turn(first)
+		}
+		turn("turn-first", "later")
+		typed("typed")
 		e.Stop()
+		add("search", func() { sandbox.Survey([]string{w.Project, fmt.Sprint(w.Root, "/none", session)}) }) // folders that it has not seen
 	}
 	middle := func(name string) time.Duration { return slices.Sorted(slices.Values(times[name]))[len(times[name])/2] }
 	for name := range times {
-		if report(b, name, middle(name)); name != "bwrap" {
-			b.ReportMetric(float64(middle(name))/float64(middle("bwrap")), name+"-ratio")
+		report(b, name, middle(name))
+	}
+	for name, peer := range map[string]string{
+		"later": "bwrap", "turn-first": "bwrap", "process-first": "bwrap", "cold": "bwrap", "typed": "bwrap-online", "typed-cold": "bwrap-online",
+	} {
+		b.ReportMetric(float64(middle(name))/float64(middle(peer)), name+"-ratio")
+		if strings.HasSuffix(name, "cold") {
+			b.ReportMetric(float64(middle(name))/float64(middle(peer)+middle("search")), name+"-with-search-ratio")
 		}
 	}
 }
@@ -88,20 +112,19 @@ func runIn(b *testing.B, w *e2e.World, args ...string) {
 	}
 }
 
-// timeCalls sends how long each tool call ran, as an editor sees it.
-func timeCalls(b *testing.B, took chan<- time.Duration) func(string, jsontext.Value) (any, bool) {
-	var start time.Time
+// tellEnds signals the end of each tool call and `!` command, as an editor sees it.
+func tellEnds(b *testing.B, ended chan<- struct{}) func(string, jsontext.Value) (any, bool) {
 	return func(method string, params jsontext.Value) (any, bool) {
 		var note struct {
 			Item event.Item `json:"item"`
 		}
-		if now := time.Now(); method != "radian/item" || json.Unmarshal(params, &note) != nil || note.Item.Tool == nil {
+		if method != "radian/item" || json.Unmarshal(params, &note) != nil || note.Item.Status == event.Running ||
+			note.Item.Kind != event.KindTool && note.Item.Kind != event.KindShell {
 			return nil, false
-		} else if note.Item.Status == event.Running {
-			start = now
-		} else if took <- now.Sub(start); note.Item.Status != event.Done {
+		} else if note.Item.Status != event.Done {
 			b.Error(note.Item.Text)
 		}
+		ended <- struct{}{}
 		return nil, false
 	}
 }
