@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 	"github.com/radian-lsp/radian-lsp/internal/script"
@@ -43,15 +44,15 @@ func (r reading) namesRepository() bool {
 const maxDirs = 8
 
 func (c callCase) read(line string, confined bool) reading {
-	r, b := reading{Script: script.Parse(line), dirs: []string{c.env.Dir}}, c.bounds()
+	r, home := reading{Script: script.Parse(line), dirs: []string{c.env.Dir}}, userHome()
 	r.unclear = r.Opaque || len(r.Outputs) > 0
 	for _, command := range r.Commands {
-		if r.follows(command, b.home) {
+		if r.follows(command, home) {
 			continue
 		}
 		reads, builds := true, true
 		for _, dir := range r.dirs {
-			args, known := script.Expand(command, dir, b.home)
+			args, known := script.Expand(command, dir, home)
 			reads, builds = reads && known && script.ReadOnly(args), builds && known && script.Builds(args)
 			if known {
 				r.addPaths(dir, script.Paths(args))
@@ -70,7 +71,7 @@ func (c callCase) read(line string, confined bool) reading {
 		}
 	}
 	for _, dir := range r.dirs {
-		inputs, known := script.Expand(r.Inputs, dir, b.home)
+		inputs, known := script.Expand(r.Inputs, dir, home)
 		r.unclear = r.unclear || !known
 		r.addPaths(dir, inputs)
 	}
@@ -108,6 +109,12 @@ func (r *reading) addPaths(dir string, args []string) {
 	}
 }
 
+// pries reports whether a line names a path that takes an approval to read.
+func (c callCase) pries(r reading) bool {
+	b := sync.OnceValue(c.bounds)
+	return slices.ContainsFunc(r.paths, func(path string) bool { return !c.readsFreely(b(), path) })
+}
+
 // confines reports whether a command with these needs runs in the sandbox.
 func (c callCase) confines(needs string) bool {
 	return !c.full && needs != needsHost && c.support().Confines()
@@ -130,8 +137,7 @@ func (c callCase) judgeCommand(effect Effect) (*question, error) {
 	if c.mode.Planning && (!r.readOnly() || needs != "") {
 		return nil, errPlanning
 	}
-	b := c.bounds()
-	harmless := r.readOnly() && !slices.ContainsFunc(r.paths, func(path string) bool { return !c.readsFreely(b, path) })
+	harmless := r.readOnly() && !c.pries(r)
 	q := &question{prompt: "Run this command" + reach(needs) + "?"}
 	switch {
 	case doubt != "":
@@ -181,7 +187,7 @@ func (c callCase) denies(r reading) (doubt string, err error) {
 			doubt = fmt.Sprintf("It cannot be told whether it falls under the deny rule %s.", rule)
 		}
 	}
-	home := c.bounds().home
+	home := userHome()
 	for _, path := range r.paths {
 		if rule, denied := c.pathRule(c.safety.Deny, "read", path, home); denied && exists(path) {
 			return "", deniedBy(rule)
@@ -209,10 +215,8 @@ func (c callCase) missingGrants(r reading, line, needs string, confined bool) (m
 		return nil
 	}
 	whole := []Grant{{Command: line, Needs: needs}}
-	b := c.bounds()
 	strays := slices.ContainsFunc(r.dirs, func(dir string) bool { return holder(c.folders(), dir) == "" })
-	pries := slices.ContainsFunc(r.paths, func(path string) bool { return !c.readsFreely(b, path) })
-	if r.unclear || r.readOnly() || strays || pries || needs == needsHost && r.namesRepository() {
+	if r.unclear || r.readOnly() || strays || c.pries(r) || needs == needsHost && r.namesRepository() {
 		return whole
 	}
 	trusted := confined && needs == "" && !slices.ContainsFunc(r.dirs, func(dir string) bool { return !c.env.Trusted(dir) })
