@@ -12,8 +12,9 @@ import (
 type Site struct {
 	// Folders, with their symlinks resolved, are the workspace.
 	Folders []string
-	// Nested are the working trees inside the folders, as a [Search] finds them.
-	Nested []string
+	// Nested, if set, gives the working trees inside the folders. It is called
+	// last, since it may wait for a [Search].
+	Nested func() []string
 	// Home is the user's home directory, and State is RADIAN_HOME.
 	Home, State string
 	// Temp is the private temp folder, if there is one yet.
@@ -75,9 +76,6 @@ func (s Site) Fill(p *Policy) {
 	for _, path := range s.Hide {
 		p.set(Hidden, Resolve(path))
 	}
-	for _, top := range s.Nested {
-		repositories = append(repositories, findRepository(top))
-	}
 	for _, repository := range repositories {
 		repository.protect(p)
 	}
@@ -86,6 +84,11 @@ func (s Site) Fill(p *Policy) {
 	}
 	p.protect(under(s.Home, startupFiles)...)
 	p.protect(s.Keep...)
+	if s.Nested != nil {
+		for _, top := range s.Nested() {
+			findRepository(top).protect(p)
+		}
+	}
 }
 
 // roots covers the whole file system.

@@ -59,7 +59,7 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	how.policy = &sandbox.Policy{Network: order.needs == needsNetwork, Repair: !order.background && !order.typed}
 	how.fill = func() {
 		if site.ReadOnly = how.readOnly; !site.ReadOnly {
-			site.Nested = nested()
+			site.Nested = nested
 		}
 		if g.support().Carves {
 			site.Hide = c.deniedPaths("read", site.Home)
