@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -48,7 +46,7 @@ func Survey(folders []string) {
 	s := surveyOf(folders)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.listings == nil && runtime.GOOS != "windows" { // which has no sandbox
+	if s.listings == nil {
 		s.descend()
 	}
 }
@@ -102,9 +100,11 @@ func (s *survey) descend() {
 	for _, l := range s.listings {
 		known[l.dir] = l
 	}
-	s.listings, s.tops = nil, nil
+	s.listings, s.tops = make([]listing, 0, maxSearched), nil
 	for dirs := s.folders; len(dirs) > 0; {
-		level := make([]listing, min(len(dirs), maxSearched-len(s.listings)))
+		start := len(s.listings)
+		s.listings = s.listings[:min(start+len(dirs), maxSearched)]
+		level := s.listings[start:]
 		for i := range level {
 			level[i].dir = dirs[i]
 		}
@@ -122,25 +122,6 @@ func (s *survey) descend() {
 			}
 		}
 		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return slices.Contains(s.folders, dir) }) // one inside another has had its turn
-		s.listings = append(s.listings, level...)
-	}
-}
-
-// read takes the stamp first, so that a change meanwhile makes it out of date.
-func (l *listing) read() {
-	now, isLeaf := stampOf(l.dir)
-	if *l = (listing{dir: l.dir, stamp: now}); isLeaf { // as most are, and they hold most of the files
-		_, err := os.Lstat(filepath.Join(l.dir, ".git"))
-		l.hasGit = err == nil
-		return
-	}
-	entries, _ := os.ReadDir(l.dir)
-	for _, entry := range entries {
-		if name := entry.Name(); name == ".git" {
-			l.hasGit = true
-		} else if entry.IsDir() && !strings.HasPrefix(name, ".") && !slices.Contains(rebuilt, name) && len(l.subdirectories) < maxSearched {
-			l.subdirectories = append(l.subdirectories, filepath.Join(l.dir, name))
-		}
 	}
 }
 

@@ -3,11 +3,32 @@
 package sandbox
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
+
+// read takes the stamp first, so that a change meanwhile makes it out of date.
+func (l *listing) read() {
+	now, isLeaf := stampOf(l.dir)
+	if *l = (listing{dir: l.dir, stamp: now}); isLeaf { // as most are, and they hold most of the files
+		l.hasGit = unix.Lstat(l.dir+"/.git", &unix.Stat_t{}) == nil
+		return
+	}
+	entries, _ := os.ReadDir(l.dir)
+	for _, entry := range entries {
+		if name := entry.Name(); name == ".git" {
+			l.hasGit = true
+		} else if entry.IsDir() && !strings.HasPrefix(name, ".") && !slices.Contains(rebuilt, name) && len(l.subdirectories) < maxSearched {
+			l.subdirectories = append(l.subdirectories, filepath.Join(l.dir, name))
+		}
+	}
+}
 
 // A stamp differs once a directory's entries do. It holds the time of the last
 // change to the inode, which no program can set back. The zero stamp vouches for nothing.
