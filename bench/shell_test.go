@@ -44,7 +44,6 @@ func timeStarts(b *testing.B, w *e2e.World) {
 	for session := range sessions {
 		ended := make(chan struct{}, 1)
 		e := w.Start(e2e.EditorOptions{Handle: tellEnds(b, ended)})
-		e.Must("/auto on")
 		turn := func(names ...string) {
 			hold := func(name string) string { return fmt.Sprint(name, len(times[name])) }
 			for _, name := range names {
@@ -65,9 +64,11 @@ func timeStarts(b *testing.B, w *e2e.World) {
 			add(name, func() { e.Must("!" + command); <-ended })
 			add("bwrap-online", func() { runIn(b, w, online...) })
 		}
-		if first := []string{"process-first", "cold", "typed-cold"}[session%3]; first == "typed-cold" {
-			typed(first)
-		} else {
+		first := []string{"process-first", "cold", "typed-cold"}[session%3]
+		if first == "typed-cold" {
+			typed(first) // which also opens the session
+		}
+		if e.Must("/auto on"); first != "typed-cold" {
 			turn(first)
 		}
 		turn("turn-first", "later")
