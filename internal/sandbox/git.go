@@ -75,9 +75,6 @@ func (r repository) protect(p *Policy) {
 			p.protect(head)
 		}
 	}
-	if p.Level(r.dir) != Writable {
-		return
-	}
 	config := readString(filepath.Join(r.dir, "config"))
 	for line := range strings.Lines(config) {
 		if included := valueOf(line, "path"); included != "" { // under [include] or [includeIf]
@@ -92,6 +89,10 @@ func (r repository) protect(p *Policy) {
 			p.protect(hooks)
 			p.watched = append(p.watched, hooks, filepath.Join(hooks, "*"))
 		}
+	}
+	if p.Level(r.dir) != Writable { // but its links may lead to what is
+		p.protect(Resolve(filepath.Join(r.dir, "config")), Resolve(filepath.Join(r.dir, "hooks")))
+		return
 	}
 	if r.exists {
 		p.reserved = append(p.reserved, filepath.Join(r.dir, "hooks"))

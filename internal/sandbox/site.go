@@ -12,8 +12,8 @@ import (
 type Site struct {
 	// Folders, with their symlinks resolved, are the workspace.
 	Folders []string
-	// Nested, if set, gives the working trees inside the folders. It is called
-	// last, since it may wait for a [Search].
+	// Nested, if set, gives the working trees inside the folders. A [Search] for
+	// them can go on while the first rules are worked out.
 	Nested func() []string
 	// Home is the user's home directory, and State is RADIAN_HOME.
 	Home, State string
@@ -76,6 +76,11 @@ func (s Site) Fill(p *Policy) {
 	for _, path := range s.Hide {
 		p.set(Hidden, Resolve(path))
 	}
+	if s.Nested != nil {
+		for _, top := range s.Nested() {
+			repositories = append(repositories, findRepository(top))
+		}
+	}
 	for _, repository := range repositories {
 		repository.protect(p)
 	}
@@ -84,11 +89,6 @@ func (s Site) Fill(p *Policy) {
 	}
 	p.protect(under(s.Home, startupFiles)...)
 	p.protect(s.Keep...)
-	if s.Nested != nil {
-		for _, top := range s.Nested() {
-			findRepository(top).protect(p)
-		}
-	}
 }
 
 // roots covers the whole file system.
