@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,42 +12,40 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// bound is the best set that works here of the layers that bind one thread, which
-// takes no process to find out.
-var bound = sync.OnceValue(func() layers {
-	if !canSupervise {
-		return 0
+// threadLayers is the best set that works here of the layers that confine one
+// thread, and so can be tried without a process.
+var threadLayers = sync.OnceValue(func() layers {
+	try := worksOnAThread
+	// A filter that we are already under may kill for a call, and should not kill us.
+	if mode, err := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0); mode != 0 || err != nil {
+		try = works
 	}
-	var base layers
-	if landlockVersion() > 0 {
-		base = withLandlock
-	}
-	filters := []layers{withSeccomp}
-	if canReadMemory() {
-		if canBorrowSockets() {
-			filters = []layers{withSeccomp | withBroker, withSeccomp}
+	for _, more := range []layers{withLandlock | withClerk | withBroker, withLandlock | withClerk, withLandlock | withBroker, withLandlock, withBroker, 0} {
+		if canSupervise && try(withSeccomp|more) {
+			return withSeccomp | more
 		}
-		if base != 0 {
-			filters = slices.Insert(filters, 0, filters[0]|withClerk)
-		}
-	}
-	if at := slices.IndexFunc(filters, binds); at >= 0 {
-		return base | filters[at]
 	}
 	return 0
 })
 
-func binds(filter layers) bool {
-	return onSpareThread(func() error {
+func worksOnAThread(have layers) bool {
+	return offered(have) && onSpareThread(func() error {
 		if err := dropPrivileges(); err != nil {
 			return err
 		}
-		listener, err := filterCalls(spec{layers: filter})
-		if err != nil || !filter.has(withBroker|withClerk) {
+		listener, err := filterCalls(spec{layers: have})
+		if err != nil || !have.has(withBroker|withClerk) {
 			return err
 		}
 		return unix.Close(listener)
 	}) == nil
+}
+
+// offered reports whether the system has what the layers need once they are set up.
+func offered(have layers) bool {
+	return (!have.has(withLandlock) || landlockVersion() > 0) &&
+		(!have.has(withBroker|withClerk) || canReadMemory()) &&
+		(!have.has(withBroker) || canBorrowSockets())
 }
 
 // spaces lists the ways to have namespaces, the best first. Root does without a
@@ -64,7 +61,7 @@ func spaces() []layers {
 // one, hands out a user namespace and then refuses every mount in it.
 var probed = sync.OnceValue(func() layers {
 	defer hasProbed.Store(true)
-	base := bound()
+	base := threadLayers()
 	for _, space := range spaces() {
 		if base != 0 && works(base|space) {
 			return base | space
@@ -81,7 +78,7 @@ var hasProbed atomic.Bool
 // expected takes the namespaces on trust until they have been tried, if a clerk
 // would protect the same files without them.
 func expected() layers {
-	if base := bound(); base.has(withClerk) && !hasProbed.Load() {
+	if base := threadLayers(); base.has(withClerk) && !hasProbed.Load() {
 		return base | spaces()[0]
 	}
 	return probed()
@@ -129,10 +126,11 @@ func supportOf(have layers) Support {
 	if have == 0 {
 		return Support{}
 	}
-	version := landlockVersion()
 	spaces, broker, clerk := have.has(withNamespaces), have.has(withBroker), have.has(withClerk)
 	support := Support{Carves: spaces, Exposed: !spaces && !clerk}
+	version := 0
 	if have.has(withLandlock) {
+		version = landlockVersion()
 		support.Layers = append(support.Layers, fmt.Sprintf("Landlock (ABI %d)", version))
 	}
 	support.Layers = append(support.Layers, "seccomp")

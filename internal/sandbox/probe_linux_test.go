@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 // unprobed runs a test in a process of its own, where nothing has been tried yet.
@@ -55,12 +57,28 @@ func TestTryingALayerBindsNoLaterProcess(t *testing.T) {
 	unprobed(t, func() {
 		before, _ := outputOf(t, script, nil)
 		for range 50 {
-			if !binds(bound()) {
-				t.Fatal("the layers do not bind")
+			if !worksOnAThread(threadLayers()) {
+				t.Fatal("the layers do not work")
 			}
 			if after, err := outputOf(t, script, nil); after != before || after == "" {
 				t.Fatalf("%s became %s, %v", before, after, err)
 			}
+		}
+	})
+}
+
+// A process has only one listener, so this is how it is inside another such sandbox.
+func TestAFilterThatIsRefusedIsLeftOut(t *testing.T) {
+	unprobed(t, func() {
+		must(t, onSpareThread(func() error {
+			var f filter
+			f.add(allow)
+			_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+			_, err := f.install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_TSYNC | unix.SECCOMP_FILTER_FLAG_TSYNC_ESRCH)
+			return err
+		}))
+		if worksOnAThread(withSeccomp|withClerk) || !worksOnAThread(withSeccomp) || threadLayers() != withLandlock|withSeccomp {
+			t.Errorf("left with %+v", Probe())
 		}
 	})
 }

@@ -36,7 +36,7 @@ func supervise(command []string) int {
 	_ = unix.CloseRange(lifelineFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
 	lifeline := bufio.NewReader(os.NewFile(lifelineFD, "lifeline"))
 	s, err := readSpec(lifeline)
-	if err != nil {
+	if err != nil || len(command) == 0 && !offered(s.layers) {
 		return cannotRun
 	}
 	if s.layers.has(withNamespaces) && !s.layers.has(withClerk) {

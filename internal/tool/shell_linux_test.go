@@ -25,24 +25,19 @@ const systemVariable = "RADIAN_TEST_SYSTEM"
 
 func TestMain(m *testing.M) {
 	sandbox.Main()
-	for lack, number := range map[string]uint32{
-		"no-namespaces": unix.SYS_MOUNT, "no-landlock": unix.SYS_LANDLOCK_CREATE_RULESET, "no-getfd": unix.SYS_PIDFD_GETFD,
-		"no-tracing": unix.SYS_PROCESS_VM_READV,
+	for lack, call := range map[string][2]uint32{
+		"no-namespaces": {unix.SYS_MOUNT}, "no-clone": {unix.SYS_CLONE, unix.CLONE_NEWNS}, "no-capset": {unix.SYS_CAPSET},
+		"no-landlock": {unix.SYS_LANDLOCK_CREATE_RULESET}, "no-restrict": {unix.SYS_LANDLOCK_RESTRICT_SELF},
+		"no-getfd": {unix.SYS_PIDFD_GETFD}, "no-tracing": {unix.SYS_PROCESS_VM_READV},
 	} {
-		if strings.Contains(os.Getenv(systemVariable), lack) {
-			filterCall(number, 0, refused)
+		if system := os.Getenv(systemVariable); strings.Contains(system, lack+"-or-die") { // as under systemd's SystemCallFilter
+			filterCall(call[0], call[1], unix.SECCOMP_RET_KILL_PROCESS)
+		} else if strings.Contains(system, lack) {
+			filterCall(call[0], call[1], unix.SECCOMP_RET_ERRNO|uint32(unix.EPERM))
 		}
-	}
-	switch os.Getenv(systemVariable) {
-	case "no-namespaces-at-all": // as in Docker
-		filterCall(unix.SYS_CLONE, unix.CLONE_NEWNS, refused)
-	case "no-namespaces-on-pain-of-death": // as under systemd's SystemCallFilter
-		filterCall(unix.SYS_MOUNT, 0, unix.SECCOMP_RET_KILL_PROCESS)
 	}
 	os.Exit(m.Run())
 }
-
-const refused = unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)
 
 // filterCall stops a system call that has some flags, for this process and its children.
 // With mount refused it is as Ubuntu 24.04, where a user namespace can be made but not used.
@@ -230,7 +225,7 @@ func TestSandboxChangesFilesAsTheHostDoes(t *testing.T) {
 
 // The last system is Docker with its default profile.
 func TestSandboxWithFewerLayers(t *testing.T) {
-	onSystems(t, []string{"no-landlock", "no-getfd", "no-namespaces,no-getfd"}, func(r *gateRig) {
+	onSystems(t, []string{"no-landlock", "no-landlock-or-die", "no-restrict", "no-getfd", "no-getfd-or-die", "no-namespaces,no-getfd"}, func(r *gateRig) {
 		r.put("../.ssh/id", "hush")
 		commands := []string{"cat ~/.ssh/id", dialTCP(r.serve("tcp", "127.0.0.1:0")), dialUnix(r.serve("unix", r.root+"/s")), "touch ~/x", "echo inside >x; cat x"}
 		r.want(r.sh(strings.Join(commands, "; ")), "inside", "!hush", "!greeting")
@@ -253,8 +248,23 @@ func TestSandboxHoldsAScriptToDenyRules(t *testing.T) {
 	})
 }
 
+func TestADenyRuleOverAGitDirectoryLeavesItsHooksProtected(t *testing.T) {
+	onEachSystem(t, func(r *gateRig) {
+		r.host(`mkdir -p named linked vendor; touch included; git init -q vendor/a; git -C vendor/a config core.hooksPath ../../named
+			git -C vendor/a config include.path "$PWD/included"; git init -q vendor/b; rm -rf vendor/b/.git/hooks; ln -s ../../../linked vendor/b/.git/hooks`)
+		r.put("run", "for f in named/pre-commit linked/pre-commit included free; do echo planted >$f; done")
+		for _, rule := range []string{"edit(vendor/**)", "read(vendor/**)"} {
+			r.safety.Deny = r.rules(rule)
+			r.sh("./run")
+			if got := r.host("grep -rl planted named linked included free; rm free"); got != "free\n" {
+				r.Errorf("under %s it wrote %s", rule, got)
+			}
+		}
+	})
+}
+
 func TestAFirstCommandRunsOnceWhereNamespacesFail(t *testing.T) {
-	onSystems(t, []string{"no-namespaces", "no-namespaces-at-all", "no-namespaces-on-pain-of-death"}, func(r *gateRig) {
+	onSystems(t, []string{"no-namespaces", "no-clone", "no-namespaces-or-die"}, func(r *gateRig) {
 		r.host("git init -q")
 		r.put("../.ssh/id", "hush")
 		if !sandbox.Expect().Carves {
@@ -262,11 +272,36 @@ func TestAFirstCommandRunsOnceWhereNamespacesFail(t *testing.T) {
 		}
 		r.sh("echo once >>log; eval 'cat ~/.ssh/id; touch ~/x .git/hooks/x'; echo ended", "background", true)
 		r.want(r.call("job", "id", 1, "action", "wait"), "ended", "!hush")
+		if _, err := unix.Wait4(-1, nil, unix.WNOHANG, nil); !errors.Is(err, unix.ECHILD) || sandbox.Expect().Carves {
+			r.Errorf("a child is left (%v), or the namespaces are still expected", err)
+		}
 		outputs, _ := os.ReadDir(outputDir(r.env.Store))
 		if r.get("log") != "once\n" || exists(r.path("../x")) || exists(r.path(".git/hooks/x")) || len(outputs) != 1 {
 			r.Errorf("left behind:\n%s", r.host("ls -lAR ~"))
 		}
 	})
+}
+
+// A room's hook is one.
+func TestAFirstProgramThatNoToolStartsGetsTheLayersThatWork(t *testing.T) {
+	onSystems(t, []string{"no-namespaces"}, func(r *gateRig) {
+		if _, err := sandbox.Start(r.Context(), exec.Command("true"), sandbox.Site{}.Policy()); err != nil {
+			r.Error(err)
+		}
+	})
+}
+
+func TestTheServerOutlivesASystemThatAllowsNoSandbox(t *testing.T) {
+	if os.Getenv(systemVariable) == "" {
+		for _, system := range []string{"no-capset-or-die", "no-namespaces,no-restrict"} {
+			t.Run(system, func(sub *testing.T) { runAs(sub, t.Name(), system) })
+		}
+		return
+	}
+	r := newGateRig(t)
+	r.mode.Auto = true
+	r.want(r.sh("touch x"), "has no sandbox")
+	r.want(r.sh("ls"), "main.go", "!x\n")
 }
 
 // goCacheVariable names the build cache that the children of the test program share.

@@ -47,7 +47,7 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	}
 	nested := sync.OnceValue(func() []string { return g.nested.Find(g.folders(), order.turn) })
 	if !how.readOnly {
-		g.warmed.Do(func() {}) // it is too late for that to help
+		g.warmed.Do(func() {}) // from now on its search and its probe would only compete with this command
 		go nested()
 	}
 	temp, err := g.makeTemp()
