@@ -48,9 +48,9 @@ func offered(have layers) bool {
 		(!have.has(withBroker) || canBorrowSockets())
 }
 
-// spaces lists the ways to have namespaces, the best first. Root does without a
+// namespaceSets lists the ways to have namespaces, the best first. Root does without a
 // user namespace if it can, which would take away its access to the files of others.
-func spaces() []layers {
+func namespaceSets() []layers {
 	if os.Geteuid() == 0 {
 		return []layers{withNamespaces, withNamespaces | withUser}
 	}
@@ -62,7 +62,7 @@ func spaces() []layers {
 var probed = sync.OnceValue(func() layers {
 	defer hasProbed.Store(true)
 	base := threadLayers()
-	for _, space := range spaces() {
+	for _, space := range namespaceSets() {
 		if base != 0 && works(base|space) {
 			return base | space
 		}
@@ -79,7 +79,7 @@ var hasProbed atomic.Bool
 // would protect the same files without them.
 func expected() layers {
 	if base := threadLayers(); base.has(withClerk) && !hasProbed.Load() {
-		return base | spaces()[0]
+		return base | namespaceSets()[0]
 	}
 	return probed()
 }
