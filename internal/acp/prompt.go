@@ -25,7 +25,9 @@ func (s *server) Prompt(ctx context.Context, r sdk.PromptRequest) (response sdk.
 	defer cancel()
 	t.line.Lock()
 	defer t.line.Unlock()
-	t.abandon.Store(&cancel)
+	t.cancelling.Lock()
+	t.abandon = cancel
+	t.cancelling.Unlock()
 	if ctx.Err() == nil && t.ctx.Err() == nil {
 		err = t.prompt(ctx, text, attachments)
 	}
@@ -44,8 +46,10 @@ func (s *server) Cancel(_ context.Context, r sdk.CancelNotification) error {
 }
 
 func (t *thread) cancel() {
-	if abandon := t.abandon.Load(); abandon != nil {
-		(*abandon)()
+	t.cancelling.Lock()
+	defer t.cancelling.Unlock()
+	if t.abandon != nil {
+		t.abandon()
 	}
 	t.typed.Store(nil)
 	for _, what := range []session.Activity{session.Turn, session.Btw, session.Shell} {

@@ -31,8 +31,10 @@ type thread struct {
 	line     sync.Mutex
 	offered  []event.Candidate
 	prompted bool
-	// abandon cancels the newest prompt.
-	abandon atomic.Pointer[context.CancelFunc]
+	// cancelling guards abandon, which cancels the newest prompt. A cancel holds it
+	// throughout, or it could outlast that prompt and stop the next.
+	cancelling sync.Mutex
+	abandon    context.CancelFunc
 	// stirred tells the prompt that it may have ended.
 	stirred chan struct{}
 	// typed is the question that the next message answers.
