@@ -15,6 +15,7 @@ import (
 // A reading is what the gate makes of a command line.
 type reading struct {
 	script.Script
+	home string
 	// dirs holds every directory in which a part of it may run.
 	dirs []string
 	// paths holds what its words could name, resolved.
@@ -44,15 +45,15 @@ func (r reading) namesRepository() bool {
 const maxDirs = 8
 
 func (c callCase) read(line string, confined bool) reading {
-	r, home := reading{Script: script.Parse(line), dirs: []string{c.env.Dir}}, userHome()
+	r := reading{Script: script.Parse(line), home: userHome(), dirs: []string{c.env.Dir}}
 	r.unclear = r.Opaque || len(r.Outputs) > 0
 	for _, command := range r.Commands {
-		if r.follows(command, home) {
+		if r.follows(command) {
 			continue
 		}
 		reads, builds := true, true
 		for _, dir := range r.dirs {
-			args, known := script.Expand(command, dir, home)
+			args, known := script.Expand(command, dir, r.home)
 			reads, builds = reads && known && script.ReadOnly(args), builds && known && script.Builds(args)
 			if known {
 				r.addPaths(dir, script.Paths(args))
@@ -71,7 +72,7 @@ func (c callCase) read(line string, confined bool) reading {
 		}
 	}
 	for _, dir := range r.dirs {
-		inputs, known := script.Expand(r.Inputs, dir, home)
+		inputs, known := script.Expand(r.Inputs, dir, r.home)
 		r.unclear = r.unclear || !known
 		r.addPaths(dir, inputs)
 	}
@@ -80,12 +81,12 @@ func (c callCase) read(line string, confined bool) reading {
 
 // follows takes a cd command. Whether it succeeds is not known, so the
 // directories from before it stay among the possible ones.
-func (r *reading) follows(command script.Command, home string) bool {
+func (r *reading) follows(command script.Command) bool {
 	if command[0].Text != "cd" || !command[0].Known {
 		return false
 	}
 	for _, dir := range r.dirs {
-		args, known := script.Expand(command, dir, home)
+		args, known := script.Expand(command, dir, r.home)
 		if !known || len(args) != 2 || strings.HasPrefix(args[1], "-") || len(r.dirs) >= maxDirs {
 			r.unclear = true
 			break
@@ -187,15 +188,14 @@ func (c callCase) denies(r reading) (doubt string, err error) {
 			doubt = fmt.Sprintf("It cannot be told whether it falls under the deny rule %s.", rule)
 		}
 	}
-	home := userHome()
 	for _, path := range r.paths {
-		if rule, denied := c.pathRule(c.safety.Deny, "read", path, home); denied && exists(path) {
+		if rule, denied := c.pathRule(c.safety.Deny, "read", path, r.home); denied && exists(path) {
 			return "", deniedBy(rule)
 		}
 	}
-	outputs, _ := script.Expand(r.Outputs, c.env.Dir, home)
+	outputs, _ := script.Expand(r.Outputs, c.env.Dir, r.home)
 	for _, output := range outputs {
-		if rule, denied := c.pathRule(c.safety.Deny, "edit", sandbox.Resolve(script.Locate(c.env.Dir, output)), home); denied {
+		if rule, denied := c.pathRule(c.safety.Deny, "edit", sandbox.Resolve(script.Locate(c.env.Dir, output)), r.home); denied {
 			return "", deniedBy(rule)
 		}
 	}

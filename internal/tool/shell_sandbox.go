@@ -45,9 +45,10 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	if !confined {
 		return how, nil
 	}
-	nested := sync.OnceValue(func() []string { return g.nested.Find(g.folders(), order.turn) })
+	var nested func() []string
 	if !how.readOnly {
 		g.warmed.Do(func() {}) // from now on its search and its probe would only compete with this command
+		nested = sync.OnceValue(func() []string { return g.nested.Find(g.folders(), order.turn) })
 		go nested()
 	}
 	temp, err := g.makeTemp()
@@ -55,16 +56,15 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 		return how, fmt.Errorf("cannot make a temp folder for the sandbox: %w", err)
 	}
 	site := g.site(c.safety, temp)
+	site.ReadOnly, site.Nested = how.readOnly, nested
 	how.temp, how.home = temp, site.Home
 	how.policy = &sandbox.Policy{Network: order.needs == needsNetwork, Repair: !order.background && !order.typed}
 	how.fill = func() {
-		if site.ReadOnly = how.readOnly; !site.ReadOnly {
-			site.Nested = nested
-		}
-		if g.support().Carves {
+		support := g.support()
+		if support.Carves {
 			site.Hide = c.deniedPaths("read", site.Home)
 		}
-		if !g.support().Exposed {
+		if !support.Exposed {
 			site.Keep = c.deniedPaths("edit", site.Home)
 		}
 		site.Fill(how.policy)
