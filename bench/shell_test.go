@@ -29,7 +29,7 @@ import (
 //
 // The policy takes a search for nested repositories. A process makes that while it
 // waits for its first answer, 50 ms here. A "cold" command comes before it has begun
-// to, and so is also compared with that search and bubblewrap together.
+// to, and so waits for it. "search" is how long it takes alone.
 func BenchmarkSandboxStart(b *testing.B) {
 	b.Run("go", func(b *testing.B) { timeStarts(b, repositoryOf(b, goSource(b))) })
 	b.Run("empty", func(b *testing.B) { timeStarts(b, repositoryOf(b, b.TempDir())) })
@@ -84,9 +84,6 @@ func timeStarts(b *testing.B, w *e2e.World) {
 		"later": "bwrap", "turn-first": "bwrap", "process-first": "bwrap", "cold": "bwrap", "typed": "bwrap-online", "typed-cold": "bwrap-online",
 	} {
 		b.ReportMetric(float64(middle(name))/float64(middle(peer)), name+"-ratio")
-		if strings.HasSuffix(name, "cold") {
-			b.ReportMetric(float64(middle(name))/float64(middle(peer)+middle("search")), name+"-with-search-ratio")
-		}
 	}
 }
 

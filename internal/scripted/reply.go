@@ -28,8 +28,6 @@ type Reply struct {
 	Usage *Usage `json:"usage,omitzero"`
 	// Hold names a pause after the text, which lasts until Release.
 	Hold string `json:"hold,omitzero"`
-	// Pause is the milliseconds before the first byte.
-	Pause int `json:"pause,omitzero"`
 
 	// Status, if set, answers with that code and Body in place of a stream.
 	Status int    `json:"status,omitzero"`

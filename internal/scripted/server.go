@@ -261,7 +261,6 @@ func (s *Server) take(body []byte) *cue {
 // play streams a reply. A failed write means that the client has left.
 func (s *Server) play(w http.ResponseWriter, r *http.Request, p *protocol, c *cue, requestSize int) {
 	flush := http.NewResponseController(w).Flush
-	time.Sleep(time.Duration(c.Pause) * time.Millisecond)
 	_, _ = w.Write(c.openings[p]())
 	if c.Hold != "" {
 		_ = flush()
