@@ -59,9 +59,9 @@ func (b *broker) perform(r request) error {
 	if size < shortest || size > longest {
 		return unix.EINVAL
 	}
-	address, err := r.read(r.args[1], size)
-	if err != nil || len(address) < size {
-		return unix.EFAULT
+	address, err := r.readAll(r.args[1], size)
+	if err != nil {
+		return err
 	}
 	if binary.NativeEndian.Uint16(address) == unix.AF_UNIX {
 		return b.connectUnix(socket, address, int(r.thread))

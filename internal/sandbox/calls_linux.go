@@ -21,3 +21,7 @@ func newestForm(number uint32, a [6]uint64) (uint32, [6]uint64) {
 	}
 	return number, a
 }
+
+var olderAttributeCalls []uint32
+
+func (request) olderAmendment() (subject, amendment) { return subject{}, nil }

@@ -37,3 +37,25 @@ func newestForm(number uint32, a [6]uint64) (uint32, [6]uint64) {
 	}
 	return number, a
 }
+
+var olderAttributeCalls = []uint32{unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT}
+
+func (r request) olderAmendment() (subject, amendment) {
+	seconds := func(t int64) unix.Timespec { return unix.Timespec{Sec: t} }
+	microseconds := func(t unix.Timeval) unix.Timespec { return unix.Timespec{Sec: t.Sec, Nsec: t.Usec * 1000} }
+	switch a := r.args; r.call {
+	case unix.SYS_CHMOD:
+		return at(here, a[0], 0), setMode(a[1])
+	case unix.SYS_CHOWN:
+		return at(here, a[0], 0), setOwner(a[1], a[2])
+	case unix.SYS_LCHOWN:
+		return at(here, a[0], unix.AT_SYMLINK_NOFOLLOW), setOwner(a[1], a[2])
+	case unix.SYS_UTIME:
+		return at(here, a[0], 0), setTimes(r, a[1], seconds)
+	case unix.SYS_UTIMES:
+		return at(here, a[0], 0), setTimes(r, a[1], microseconds)
+	case unix.SYS_FUTIMESAT:
+		return subject{fd: a[0], path: a[1], isOpen: a[1] == 0}, setTimes(r, a[2], microseconds)
+	}
+	return subject{}, nil
+}

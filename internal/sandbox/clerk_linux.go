@@ -104,6 +104,9 @@ func (c *clerk) handle(r request) {
 
 func (c *clerk) perform(r request) (int, error) {
 	r.call, r.args = newestForm(r.call, r.args)
+	if file, change := r.amendment(); change != nil {
+		return 0, c.amend(r, file, change)
+	}
 	switch a := r.args; r.call {
 	case unix.SYS_OPENAT:
 		fd, err := c.open(r, a[0], a[1], int(int32(a[2])), a[3])
@@ -153,7 +156,7 @@ func (c *clerk) open(r request, dir, path uint64, flags int, mode uint64) (int, 
 
 // reopen opens a file that has no name left, as /dev/stdout may be.
 func reopen(e entry, flags int) (int, error) {
-	file, err := unix.Openat(e.dir, e.name, unix.O_PATH|unix.O_CLOEXEC, 0)
+	file, err := unix.Openat(e.dir, e.name, fileFlags, 0)
 	if err != nil {
 		return 0, err
 	}

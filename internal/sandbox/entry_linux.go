@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -34,7 +33,7 @@ func (e entry) is(kind uint32) bool {
 
 // find returns the entry that a call names, if the rules let it be changed.
 func (c *clerk) find(r request, dir, address uint64, follow bool) (entry, error) {
-	l, path := lookup{thread: strconv.Itoa(int(r.thread))}, r.text(address)
+	l, path := r.lookup(), r.text(address)
 	if path == os.DevNull { // the most common of all, and never in a clerk's keeping
 		return entry{}, errNotOurs
 	}
@@ -43,7 +42,7 @@ func (c *clerk) find(r request, dir, address uint64, follow bool) (entry, error)
 		target := readLink(e.dir, e.name)
 		if target == "" {
 			break
-		} else if was, ok := strings.CutSuffix(target, " (deleted)"); ok && inProc(e.dir) {
+		} else if was, ok := strings.CutSuffix(target, deletedSuffix); ok && inProc(e.dir) {
 			e.path, e.deleted = was, true
 			break
 		}
@@ -64,19 +63,21 @@ func (c *clerk) find(r request, dir, address uint64, follow bool) (entry, error)
 
 // admits reports whether the rules let an entry be changed, and describes it.
 func (c *clerk) admits(e *entry) bool {
-	p, parent := c.policy, filepath.Dir(e.path)
-	rule := p.Rule(e.path)
-	if rule.Level != Writable || rule.Path == e.path && p.Level(parent) != Writable || strings.Contains(strings.ToLower(e.path), vettedSuffix) {
-		return false
-	}
-	// Some file systems take either case, such as a Windows drive under WSL.
-	if lower := strings.ToLower(e.name); lower != e.name && p.Level(filepath.Join(parent, lower)) != Writable {
+	p := c.policy
+	if !p.letsChange(e.path) || p.Level(filepath.Dir(e.path)) != Writable {
 		return false
 	}
 	if e.kept, e.pinned = p.keeps(e.path), p.Shelters(e.path); e.kept {
 		e.role, e.inModules = p.roleOf(e.path)
 	}
 	return true
+}
+
+func (p *Policy) letsChange(path string) bool {
+	// Some file systems take either case, such as a Windows drive under WSL.
+	dir, name := filepath.Split(path)
+	lower := strings.ToLower(name)
+	return p.Level(path) == Writable && (lower == name || p.Level(dir+lower) == Writable) && !strings.Contains(strings.ToLower(path), vettedSuffix)
 }
 
 // text is a string in the caller's memory, or empty if it cannot be read.

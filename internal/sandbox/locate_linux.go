@@ -11,8 +11,13 @@ import (
 )
 
 const (
-	maxLinks = 40
-	dirFlags = unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC
+	maxLinks  = 40
+	fileFlags = unix.O_PATH | unix.O_CLOEXEC
+	dirFlags  = fileFlags | unix.O_DIRECTORY
+	// renameTries allows for a rename between the look at a name and its check.
+	renameTries = 20
+	// deletedSuffix ends the link in /proc to a file that has lost its name.
+	deletedSuffix = " (deleted)"
 )
 
 // A lookup follows one path as the thread that gave it would.
@@ -21,16 +26,27 @@ type lookup struct {
 	links  int
 }
 
+func (r request) lookup() lookup { return lookup{thread: strconv.Itoa(int(r.thread))} }
+
+// borrow opens what one of the thread's descriptors has open.
+func (l *lookup) borrow(fd int32) (int, error) {
+	link := "/fd/" + strconv.Itoa(int(fd))
+	if fd == unix.AT_FDCWD {
+		link = "/cwd"
+	}
+	file, err := unix.Open("/proc/"+l.thread+link, fileFlags, 0)
+	if errors.Is(err, unix.ENOENT) {
+		return 0, unix.EBADF
+	}
+	return file, err
+}
+
 // start locates a path from one of the thread's descriptors.
 func (l *lookup) start(dir int32, path string) (entry, error) {
 	if filepath.IsAbs(path) {
 		return l.locate(unix.AT_FDCWD, path)
 	}
-	link := "/fd/" + strconv.Itoa(int(dir))
-	if dir == unix.AT_FDCWD {
-		link = "/cwd"
-	}
-	base, err := unix.Open("/proc/"+l.thread+link, dirFlags, 0)
+	base, err := l.borrow(dir)
 	if err != nil {
 		return entry{}, err
 	}
@@ -47,21 +63,19 @@ func (l *lookup) locate(base int, path string) (e entry, err error) {
 	}
 	e = entry{name: name, slash: path[len(bare):]}
 	if filepath.IsAbs(parent) && !strings.Contains(parent, "/../") {
-		if e.dir, err = openExactly(base, parent); err == nil {
+		if e.dir, err = openExactly(base, parent, dirFlags); err == nil {
 			e.path = filepath.Join(parent, name)
 			return e, nil
 		}
 	}
 	seen := base
 	if parent != "" {
-		if seen, err = l.enter(base, parent); err != nil {
+		if seen, err = l.reach(base, parent, dirFlags); err != nil {
 			return e, err
 		}
 		defer unix.Close(seen)
 	}
-	// The directory may be renamed between the look at its name and the check.
-	const tries = 20
-	for range tries {
+	for range renameTries {
 		if e.dir, parent, err = identify(seen); err == nil {
 			break
 		}
@@ -70,29 +84,32 @@ func (l *lookup) locate(base int, path string) (e entry, err error) {
 	return e, err
 }
 
-// enter opens a directory. It follows links itself, for /proc/self must mean the caller.
-func (l *lookup) enter(base int, path string) (int, error) {
+// reach opens a path. It follows links itself, for /proc/self must mean the caller.
+func (l *lookup) reach(base int, path string, flags int) (int, error) {
 	if path == "" {
 		path = "."
 	}
-	if dir, err := openExactly(base, path); !errors.Is(err, unix.ELOOP) || l.links > maxLinks {
-		return dir, err
+	if file, err := openExactly(base, path, flags); !errors.Is(err, unix.ELOOP) || l.links > maxLinks {
+		return file, err
 	}
 	parent, name := filepath.Split(strings.TrimRight(path, "/"))
-	above, err := l.enter(base, parent)
+	above, err := l.reach(base, parent, dirFlags)
 	if err != nil {
 		return 0, err
 	}
 	defer unix.Close(above)
+	if strings.HasSuffix(path, "/") {
+		flags = dirFlags
+	}
 	switch target := readLink(above, name); {
-	case target == "":
+	case target == "" || flags&unix.O_NOFOLLOW != 0:
 	case !inProc(above):
 		l.links++
-		return l.enter(above, target)
+		return l.reach(above, target, flags)
 	case name == "self" || name == "thread-self":
 		name = l.thread
 	}
-	return unix.Openat(above, name, dirFlags, 0)
+	return unix.Openat(above, name, flags, 0)
 }
 
 // identify returns the path of a directory, and opens that. The directory may be
@@ -103,7 +120,7 @@ func identify(seen int) (dir int, path string, err error) {
 	} else if err != nil {
 		return 0, "", err
 	}
-	dir, err = openSame(unix.AT_FDCWD, path, seen)
+	dir, err = openSame(unix.AT_FDCWD, path, dirFlags, seen)
 	return dir, path, err
 }
 
@@ -121,30 +138,30 @@ func identifyByListing(seen int) (int, string, error) {
 	defer unix.Close(above)
 	siblings, _ := os.ReadDir(descriptor(above))
 	for _, sibling := range siblings {
-		if dir, err := openSame(above, sibling.Name(), seen); err == nil {
+		if dir, err := openSame(above, sibling.Name(), dirFlags, seen); err == nil {
 			return dir, filepath.Join(path, sibling.Name()), nil
 		}
 	}
 	return 0, "", errNotOurs
 }
 
-// openSame opens a path, if that leads to the directory that is open already.
-func openSame(base int, path string, seen int) (int, error) {
-	dir, err := openExactly(base, path)
+// openSame opens a path, if that leads to what is open already.
+func openSame(base int, path string, flags, seen int) (int, error) {
+	file, err := openExactly(base, path, flags)
 	if err != nil {
 		return 0, err
 	}
 	var a, b unix.Stat_t
-	if unix.Fstat(dir, &a) != nil || unix.Fstat(seen, &b) != nil || a.Dev != b.Dev || a.Ino != b.Ino {
-		unix.Close(dir)
+	if unix.Fstat(file, &a) != nil || unix.Fstat(seen, &b) != nil || a.Dev != b.Dev || a.Ino != b.Ino {
+		unix.Close(file)
 		return 0, errNotOurs
 	}
-	return dir, nil
+	return file, nil
 }
 
-// openExactly opens a directory whose path has no link in it.
-func openExactly(base int, dir string) (int, error) {
-	return unix.Openat2(base, dir, &unix.OpenHow{Flags: dirFlags, Resolve: unix.RESOLVE_NO_SYMLINKS})
+// openExactly opens a path that has no link in it.
+func openExactly(base int, path string, flags int) (int, error) {
+	return unix.Openat2(base, path, &unix.OpenHow{Flags: uint64(flags), Resolve: unix.RESOLVE_NO_SYMLINKS})
 }
 
 // readLink is empty for what is not a link.

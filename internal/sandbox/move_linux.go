@@ -66,7 +66,7 @@ func (e *entry) unmount() bool {
 	if unix.Fstatfs(e.dir, &system) != nil || system.Flags&unix.ST_RDONLY != 0 {
 		return false
 	}
-	dir, err := openSame(hostFD, "."+filepath.Dir(e.path), e.dir)
+	dir, err := openSame(hostFD, "."+filepath.Dir(e.path), dirFlags, e.dir)
 	if err == nil {
 		unix.Close(e.dir)
 		e.dir = dir
@@ -125,7 +125,7 @@ func linkTree(from, to entry) error {
 	if err != nil || unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IRWXU != unix.S_IRWXU || unix.Mkdirat(to.dir, to.name, unix.S_IRWXU) != nil {
 		return unix.EXDEV
 	}
-	made, err := openExactly(to.dir, to.name)
+	made, err := openExactly(to.dir, to.name, dirFlags)
 	if err != nil {
 		return err
 	}

@@ -90,6 +90,18 @@ func (r request) read(address uint64, size int) ([]byte, error) {
 	return data[:max(n, 0)], err
 }
 
+// readAll fails where read would stop short.
+func (r request) readAll(address uint64, size int) ([]byte, error) {
+	if size == 0 {
+		return nil, nil
+	}
+	data, err := r.read(address, size)
+	if err != nil || len(data) < size {
+		return nil, unix.EFAULT
+	}
+	return data, nil
+}
+
 // gift is the kernel's seccomp_notif_addfd.
 type gift struct {
 	id                         uint64

@@ -147,7 +147,8 @@ func supportOf(have layers) Support {
 	gap(spaces && !clerk, "A folder's missing .git, and git's missing commondir, config.worktree, included config and core.hooksPath, can be created: "+
 		"what could run a program is moved aside when the command ends, and after a job only reported.")
 	gap(!clerk, unsearchedGap)
-	gap(!spaces, "The modes and times of files that cannot be written can be changed, and the names in a hidden folder can be listed.")
+	gap(support.Exposed, "The modes, times and attributes of files that cannot be written can be changed.")
+	gap(!spaces, "The names in a hidden folder can be listed.")
 	gap(!spaces, "The shared memory in /dev/shm is the host's, and commands cannot open a pseudo-terminal.")
 	gap(!spaces && version < landlockTruncate, "Files that cannot be written can be truncated.")
 	gap(!spaces && version < landlockScopes, "Commands can send signals to your other processes.")

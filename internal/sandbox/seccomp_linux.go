@@ -82,6 +82,10 @@ func filterCalls(s spec) (listener int, err error) {
 	if s.layers.has(withClerk) {
 		f.addFileCalls()
 	}
+	if s.layers.has(withClerk) && !s.layers.has(withNamespaces) {
+		f.addAttributeCalls()
+		f.addFlagCalls()
+	}
 	f.add(allow)
 	if !s.layers.has(withBroker | withClerk) {
 		return f.install(0)

@@ -103,7 +103,7 @@ func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
 		return nil, err
 	}
 	if policy != nil {
-		if !policy.protects() {
+		if wanted.layers.has(withNamespaces) && !policy.protects() {
 			wanted.layers &^= withClerk
 		}
 		wanted.policy = *s.guard(policy, wanted.layers)

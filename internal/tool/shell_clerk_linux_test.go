@@ -6,11 +6,17 @@ import (
 	"testing"
 )
 
-// wantAsOnHost runs each Python script outside the sandbox and inside, in a new directory of the folder.
-func (r *gateRig) wantAsOnHost(scripts map[string]string) {
-	if _, err := exec.LookPath("/usr/bin/python3"); err != nil {
+const python = "/usr/bin/python3"
+
+func (r *gateRig) needPython() {
+	if _, err := exec.LookPath(python); err != nil {
 		r.Skip("python3 is not installed")
 	}
+}
+
+// wantAsOnHost runs each Python script outside the sandbox and inside, in a new directory of the folder.
+func (r *gateRig) wantAsOnHost(scripts map[string]string) {
+	r.needPython()
 	program := `import errno, fcntl, os, shutil, struct, subprocess, tempfile
 from os import *
 def put(path, text="", **more):
@@ -26,7 +32,7 @@ def case(name, script):
 		program += `case("` + name + `", r'''` + script + "''')\n"
 	}
 	r.put("cases.py", program)
-	const command = "/usr/bin/python3 -I cases.py 2>&1"
+	const command = python + " -I cases.py 2>&1"
 	if want, got := r.host(command), r.sh(command); got != want || strings.Contains(got, "Traceback") {
 		r.Errorf("in the sandbox:\n%s\noutside:\n%s", got, want)
 	}

@@ -1,0 +1,196 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/binary"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Landlock has no say over a file's mode, owner, times and extended attributes.
+// Where no mount guards them, the clerk makes these changes too. It passes none
+// of them over, for no other layer would judge it.
+
+// addAttributeCalls hands them to the clerk. Programs have a fallback for the newest forms.
+func (f *filter) addAttributeCalls() {
+	for _, number := range append([]uint32{unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT,
+		unix.SYS_UTIMENSAT, unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR,
+		unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR}, olderAttributeCalls...) {
+		f.add(notify, call(number))
+	}
+	f.add(absent, call(unix.SYS_SETXATTRAT))
+	f.add(absent, call(unix.SYS_REMOVEXATTRAT))
+}
+
+// addFlagCalls makes it seem that no file system has the flags of chattr.
+func (f *filter) addFlagCalls() {
+	const setExtendedFlags = 0x401c5820 // FS_IOC_FSSETXATTR
+	for _, operation := range []uint32{unix.FS_IOC_SETFLAGS, unix.FS_IOC_ENABLE_VERITY, setExtendedFlags} {
+		f.add(unsupported, call(unix.SYS_IOCTL), arg(1, operation))
+	}
+	f.add(absent, call(unix.SYS_FILE_SETATTR))
+}
+
+// A subject is the file that a call is about: a path from a directory, or else
+// one of the caller's descriptors.
+type subject struct {
+	fd, path, flags uint64
+	isOpen          bool
+}
+
+func opened(fd uint64) subject          { return subject{fd: fd, isOpen: true} }
+func at(fd, path, flags uint64) subject { return subject{fd: fd, path: path, flags: flags} }
+
+// An amendment changes the attributes of a file, by a path of the clerk's own.
+type amendment func(file string) error
+
+// amendment is nil for any other call.
+func (r request) amendment() (subject, amendment) {
+	switch a := r.args; r.call {
+	case unix.SYS_FCHMOD:
+		return opened(a[0]), setMode(a[1])
+	case unix.SYS_FCHMODAT:
+		return at(a[0], a[1], 0), setMode(a[2])
+	case unix.SYS_FCHMODAT2:
+		return at(a[0], a[1], a[3]), setMode(a[2])
+	case unix.SYS_FCHOWN:
+		return opened(a[0]), setOwner(a[1], a[2])
+	case unix.SYS_FCHOWNAT:
+		return at(a[0], a[1], a[4]), setOwner(a[2], a[3])
+	case unix.SYS_UTIMENSAT:
+		return subject{a[0], a[1], a[3], a[1] == 0}, setTimes(r, a[2], func(t unix.Timespec) unix.Timespec { return t })
+	case unix.SYS_SETXATTR:
+		return at(here, a[0], 0), r.setExtended
+	case unix.SYS_LSETXATTR:
+		return at(here, a[0], unix.AT_SYMLINK_NOFOLLOW), r.setExtended
+	case unix.SYS_FSETXATTR:
+		return opened(a[0]), r.setExtended
+	case unix.SYS_REMOVEXATTR:
+		return at(here, a[0], 0), r.removeExtended
+	case unix.SYS_LREMOVEXATTR:
+		return at(here, a[0], unix.AT_SYMLINK_NOFOLLOW), r.removeExtended
+	case unix.SYS_FREMOVEXATTR:
+		return opened(a[0]), r.removeExtended
+	}
+	return r.olderAmendment()
+}
+
+func setMode(mode uint64) amendment {
+	return func(file string) error { return unix.Chmod(file, uint32(mode)) }
+}
+
+func setOwner(user, group uint64) amendment {
+	return func(file string) error { return unix.Chown(file, int(int32(user)), int(int32(group))) }
+}
+
+// setTimes takes the times of access and of change, in the form that the call has them.
+func setTimes[T any](r request, address uint64, convert func(T) unix.Timespec) amendment {
+	return func(file string) error {
+		if address == 0 {
+			return unix.UtimesNano(file, nil)
+		}
+		var times [2]T
+		data, err := r.readAll(address, binary.Size(times))
+		if err != nil {
+			return err
+		}
+		_, _ = binary.Decode(data, binary.NativeEndian, &times) // which has its size
+		return unix.UtimesNano(file, []unix.Timespec{convert(times[0]), convert(times[1])})
+	}
+}
+
+func (r request) setExtended(file string) error {
+	const largest = 64 << 10
+	if r.args[3] > largest {
+		return unix.E2BIG
+	}
+	value, err := r.readAll(r.args[2], int(r.args[3]))
+	if err != nil {
+		return err
+	}
+	return r.withName(func(name string) error { return unix.Setxattr(file, name, value, int(int32(r.args[4]))) })
+}
+
+func (r request) removeExtended(file string) error {
+	return r.withName(func(name string) error { return unix.Removexattr(file, name) })
+}
+
+// withName refuses the extended attributes that take a privilege, which a clerk
+// may have and its command lacks.
+func (r request) withName(change func(name string) error) error {
+	name := r.text(r.args[1])
+	if strings.HasPrefix(name, "security.") || strings.HasPrefix(name, "trusted.") {
+		return unix.EPERM
+	} else if err := r.pin(); err != nil {
+		return err
+	}
+	return change(name)
+}
+
+// amend judges a file that it holds open, and then changes that.
+func (c *clerk) amend(r request, s subject, change amendment) error {
+	file, err := r.hold(s)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(file)
+	if path, err := nameOf(file); err != nil || path != "" && !c.amends(path) {
+		return unix.EACCES
+	}
+	return change(descriptor(file))
+}
+
+func (c *clerk) amends(path string) bool {
+	return c.policy.letsChange(path) || Within(filepath.Dir(path), "/dev/shm") || c.mounted && Within(filepath.Dir(path), "/dev/pts")
+}
+
+// hold opens a subject as its caller would.
+func (r request) hold(s subject) (int, error) {
+	l, path, flags := r.lookup(), "", fileFlags
+	if !s.isOpen {
+		if s.flags &= 1<<32 - 1; s.flags&^(unix.AT_SYMLINK_NOFOLLOW|unix.AT_EMPTY_PATH) != 0 {
+			return 0, unix.EINVAL
+		} else if path = r.text(s.path); path == "" {
+			if _, err := r.read(s.path, 1); err != nil || s.flags&unix.AT_EMPTY_PATH == 0 {
+				return 0, cmp.Or[error](err, unix.ENOENT)
+			}
+		}
+	}
+	if s.flags&unix.AT_SYMLINK_NOFOLLOW != 0 {
+		flags |= unix.O_NOFOLLOW
+	}
+	if filepath.IsAbs(path) {
+		return l.reach(unix.AT_FDCWD, path, flags)
+	}
+	base, err := l.borrow(int32(s.fd))
+	if err != nil || path == "" {
+		return base, err
+	}
+	defer unix.Close(base)
+	return l.reach(base, path, flags)
+}
+
+// nameOf is the path of an open file, and empty for a pipe, a socket or a deleted file.
+func nameOf(file int) (path string, err error) {
+	var stat unix.Stat_t
+	if err := unix.Fstat(file, &stat); err != nil || stat.Nlink == 0 {
+		return "", err
+	}
+	for range renameTries {
+		if path, err = os.Readlink(descriptor(file)); err != nil {
+			return "", err
+		} else if strings.HasPrefix(path, "pipe:") || strings.HasPrefix(path, "socket:") {
+			return "", nil
+		}
+		// On other mounts than ours, its name here is another's.
+		if same, err := openSame(unix.AT_FDCWD, path, fileFlags|unix.O_NOFOLLOW, file); err == nil {
+			return path, unix.Close(same)
+		} else if was, ok := strings.CutSuffix(path, deletedSuffix); ok { // and lives on under another
+			return was, nil
+		}
+	}
+	return "", unix.EACCES
+}
