@@ -29,14 +29,16 @@ import (
 //
 // The policy takes a search for nested repositories. A process makes that while it
 // waits for its first answer, 50 ms here. A "cold" command comes before it has begun
-// to, and so waits for it. "search" is how long it takes alone.
+// to, and waits for it only to write. "search" is how long it takes alone.
 func BenchmarkSandboxStart(b *testing.B) {
-	b.Run("go", func(b *testing.B) { timeStarts(b, repositoryOf(b, goSource(b))) })
-	b.Run("empty", func(b *testing.B) { timeStarts(b, repositoryOf(b, b.TempDir())) })
+	const empty, writing = "eval test -w .", "echo >>made"
+	b.Run("go", func(b *testing.B) { timeStarts(b, repositoryOf(b, goSource(b)), empty) })
+	b.Run("go-writing", func(b *testing.B) { timeStarts(b, repositoryOf(b, goSource(b)), writing) })
+	b.Run("empty", func(b *testing.B) { timeStarts(b, repositoryOf(b, b.TempDir()), empty) })
 }
 
-func timeStarts(b *testing.B, w *e2e.World) {
-	const command, sessions = "eval test -w .", 84
+func timeStarts(b *testing.B, w *e2e.World, command string) {
+	const sessions = 84
 	wrapped := append(bubblewrap(sandbox.Site{Folders: []string{w.Project}, Home: w.Home, State: w.State(), Temp: b.TempDir()}.Policy()), "bash", "-c", command)
 	online := slices.DeleteFunc(slices.Clone(wrapped), func(arg string) bool { return arg == "--unshare-net" }) // as a `!` is
 	times := map[string][]time.Duration{}
@@ -129,15 +131,19 @@ func tellEnds(b *testing.B, ended chan<- struct{}) func(string, jsontext.Value) 
 
 // BenchmarkSandboxWork compares commands in the sandbox with the same outside: a
 // build with an empty cache, and the worst case, which only makes and removes files.
+// That runs again with late rules, where the supervisor also sets the modes and times.
 func BenchmarkSandboxWork(b *testing.B) {
 	w := e2e.NewWorld(b)
 	w.Write("go.mod", "module m\n")
 	w.Write("main.go", "package main\nfunc main() {}\n")
 	runIn(b, w, "tar", "-cf", "../net.tar", "-C", goSource(b), "net", "crypto", "runtime")
-	for _, c := range []struct{ name, command string }{
-		{"build", "GOCACHE=$PWD/cache go build && rm -r cache m"},
-		{"files", "tar xf ../net.tar && rm -r net crypto runtime"},
+	const unpack = "tar xf ../net.tar && rm -r net crypto runtime"
+	for _, c := range []struct{ name, before, command string }{
+		{"build", "", "GOCACHE=$PWD/cache go build && rm -r cache m"},
+		{"files", "", unpack},
+		{"files-late", "mkdir {1..250}; git init -q 1", unpack},
 	} {
+		runIn(b, w, "bash", "-c", c.before)
 		var inside, outside []time.Duration
 		for range 3 {
 			inside = append(inside, median(1, func() { w.Run("-p", "!"+c.command) }))

@@ -3,16 +3,17 @@ package sandbox
 import (
 	"cmp"
 	"encoding/binary"
-	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
 // Landlock has no say over a file's mode, owner, times and extended attributes.
-// Where no mount guards them, the clerk makes these changes too. It passes none
-// of them over, for no other layer would judge it.
+// Where no mount guards them, the clerk makes these changes too. It cannot
+// pass one over then, for no other layer would judge it.
 
 // addAttributeCalls hands them to the clerk. Programs have a fallback for the newest forms.
 func (f *filter) addAttributeCalls() {
@@ -44,8 +45,8 @@ type subject struct {
 func opened(fd uint64) subject          { return subject{fd: fd, isOpen: true} }
 func at(fd, path, flags uint64) subject { return subject{fd: fd, path: path, flags: flags} }
 
-// An amendment changes the attributes of a file, by a path of the clerk's own.
-type amendment func(file string) error
+// An amendment changes the attributes of a file that the clerk holds.
+type amendment func(file int) error
 
 // amendment is nil for any other call.
 func (r request) amendment() (subject, amendment) {
@@ -79,18 +80,20 @@ func (r request) amendment() (subject, amendment) {
 }
 
 func setMode(mode uint64) amendment {
-	return func(file string) error { return unix.Chmod(file, uint32(mode)) }
+	return func(file int) error { return unix.Fchmodat(descriptors(), strconv.Itoa(file), uint32(mode), 0) }
 }
 
 func setOwner(user, group uint64) amendment {
-	return func(file string) error { return unix.Chown(file, int(int32(user)), int(int32(group))) }
+	return func(file int) error {
+		return unix.Fchownat(file, "", int(int32(user)), int(int32(group)), unix.AT_EMPTY_PATH)
+	}
 }
 
 // setTimes takes the times of access and of change, in the form that the call has them.
 func setTimes[T any](r request, address uint64, convert func(T) unix.Timespec) amendment {
-	return func(file string) error {
+	return func(file int) error {
 		if address == 0 {
-			return unix.UtimesNano(file, nil)
+			return unix.UtimesNanoAt(file, "", nil, unix.AT_EMPTY_PATH)
 		}
 		var times [2]T
 		data, err := r.readAll(address, binary.Size(times))
@@ -98,11 +101,11 @@ func setTimes[T any](r request, address uint64, convert func(T) unix.Timespec) a
 			return err
 		}
 		_, _ = binary.Decode(data, binary.NativeEndian, &times) // which has its size
-		return unix.UtimesNano(file, []unix.Timespec{convert(times[0]), convert(times[1])})
+		return unix.UtimesNanoAt(file, "", []unix.Timespec{convert(times[0]), convert(times[1])}, unix.AT_EMPTY_PATH)
 	}
 }
 
-func (r request) setExtended(file string) error {
+func (r request) setExtended(file int) error {
 	const largest = 64 << 10
 	if r.args[3] > largest {
 		return unix.E2BIG
@@ -111,11 +114,11 @@ func (r request) setExtended(file string) error {
 	if err != nil {
 		return err
 	}
-	return r.withName(func(name string) error { return unix.Setxattr(file, name, value, int(int32(r.args[4]))) })
+	return r.withName(func(name string) error { return unix.Setxattr(descriptor(file), name, value, int(int32(r.args[4]))) })
 }
 
-func (r request) removeExtended(file string) error {
-	return r.withName(func(name string) error { return unix.Removexattr(file, name) })
+func (r request) removeExtended(file int) error {
+	return r.withName(func(name string) error { return unix.Removexattr(descriptor(file), name) })
 }
 
 // withName refuses the extended attributes that take a privilege, which a clerk
@@ -132,6 +135,9 @@ func (r request) withName(change func(name string) error) error {
 
 // amend judges a file that it holds open, and then changes that.
 func (c *clerk) amend(r request, s subject, change amendment) error {
+	if c.mounted && slices.Equal(c.late.wait().Rules, c.policy.Rules) { // no rule came late, so the mounts hold them all
+		return errNotOurs
+	}
 	file, err := r.hold(s)
 	if err != nil {
 		return err
@@ -140,11 +146,11 @@ func (c *clerk) amend(r request, s subject, change amendment) error {
 	if path, err := nameOf(file); err != nil || path != "" && !c.amends(path) {
 		return unix.EACCES
 	}
-	return change(descriptor(file))
+	return change(file)
 }
 
 func (c *clerk) amends(path string) bool {
-	return c.policy.letsChange(path) || Within(filepath.Dir(path), "/dev/shm") || c.mounted && Within(filepath.Dir(path), "/dev/pts")
+	return c.rulesFor(path).letsChange(path) || c.mounted && Within(filepath.Dir(path), "/dev/pts")
 }
 
 // hold opens a subject as its caller would.
@@ -180,7 +186,7 @@ func nameOf(file int) (path string, err error) {
 		return "", err
 	}
 	for range renameTries {
-		if path, err = os.Readlink(descriptor(file)); err != nil {
+		if path, err = pathOf(file); err != nil {
 			return "", err
 		} else if strings.HasPrefix(path, "pipe:") || strings.HasPrefix(path, "socket:") {
 			return "", nil

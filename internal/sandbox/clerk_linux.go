@@ -17,6 +17,7 @@ import (
 // gains nothing by swapping a path meanwhile.
 type clerk struct {
 	policy *Policy
+	late   *lateRules
 	// mounted is true if each writable place is a mount of its own.
 	mounted bool
 
@@ -122,6 +123,9 @@ func (c *clerk) perform(r request) (int, error) {
 		}
 		defer unix.Close(fd)
 		return 0, unix.Ftruncate(fd, int64(a[1]))
+	case unix.SYS_BIND: // a socket with the right name could mislead the search
+		c.late.wait()
+		return 0, errNotOurs
 	case unix.SYS_RENAMEAT2, unix.SYS_LINKAT:
 		return 0, c.move(r)
 	}
@@ -136,7 +140,7 @@ func (c *clerk) open(r request, dir, path uint64, flags int, mode uint64) (int, 
 	}
 	defer e.close()
 	switch {
-	case !e.kept || e.pinned || e.slash != "" || flags&unix.O_PATH != 0:
+	case !e.ours || e.pinned || e.slash != "" || flags&unix.O_PATH != 0:
 		return 0, errNotOurs
 	case e.deleted:
 		return reopen(e, flags)
@@ -185,7 +189,7 @@ func (c *clerk) change(r request) error {
 	removes, kind := r.call == unix.SYS_UNLINKAT, a[2]&unix.S_IFMT
 	// An empty directory says nothing, so one may come and go wherever it is.
 	switch emptyDir := r.call == unix.SYS_MKDIRAT || removes && a[2]&unix.AT_REMOVEDIR != 0; {
-	case !e.kept || e.pinned && !emptyDir || r.call == unix.SYS_MKNODAT && (kind == unix.S_IFCHR || kind == unix.S_IFBLK):
+	case !e.ours || e.isTop || e.pinned && !emptyDir || r.call == unix.SYS_MKNODAT && (kind == unix.S_IFCHR || kind == unix.S_IFBLK):
 		return errNotOurs
 	case !removes && (e.role == barred || e.role != ordinary && !emptyDir), e.inModules && target != "" && target != gitProbe:
 		return c.withhold(e.path)

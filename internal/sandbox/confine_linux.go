@@ -39,7 +39,7 @@ func confine(s spec, sockets *broker, files *clerk) error {
 		return err
 	}
 	if s.layers.has(withLandlock) {
-		if err := restrictFiles(&s.policy, s.layers); err != nil {
+		if err := restrictFiles(files.policy, s.layers); err != nil {
 			return fmt.Errorf("landlock: %w", err)
 		}
 	}

@@ -129,11 +129,11 @@ var errNotPlain = errors.New("not plain")
 // install replaces an entry by a new file with the source's text, if that is plain.
 func (c *clerk) install(e entry, source io.Reader, mode uint32, renameFlags uint) error {
 	given, err := io.ReadAll(io.LimitReader(source, maxVetted))
-	text := string(given)
-	if e.role == gitFile && !c.policy.plain(e.path, text) {
+	text, policy := string(given), c.rulesFor(e.path)
+	if e.role == gitFile && !policy.plain(e.path, text) {
 		text = respelled(e.path, text)
 	}
-	if err != nil || len(given) == maxVetted || !c.policy.plain(e.path, text) {
+	if err != nil || len(given) == maxVetted || !policy.plain(e.path, text) {
 		return errNotPlain
 	}
 	name := e.beside().name

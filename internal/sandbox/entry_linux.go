@@ -14,10 +14,13 @@ type entry struct {
 	dir               int
 	name, slash, path string
 
-	// kept is true in a tree that Landlock leaves to the clerk, and pinned for a
-	// directory that holds a protected path, and so stays where it is.
-	kept, pinned bool
-	role         role
+	// kept is true in a tree that shelters something, and ours wherever Landlock leaves
+	// the writing to the clerk.
+	kept, ours bool
+	// pinned is true for a directory that holds a protected path, and isTop for a
+	// writable place in one that is not. Both stay where they are.
+	pinned, isTop bool
+	role          role
 	// inModules is true where any directory could be a submodule's git directory.
 	inModules bool
 	// deleted is true for a link in /proc to an open file that was once at the path.
@@ -63,11 +66,13 @@ func (c *clerk) find(r request, dir, address uint64, follow bool) (entry, error)
 
 // admits reports whether the rules let an entry be changed, and describes it.
 func (c *clerk) admits(e *entry) bool {
-	p := c.policy
-	if !p.letsChange(e.path) || p.Level(filepath.Dir(e.path)) != Writable {
+	p := c.rulesFor(e.path)
+	if !p.letsChange(e.path) {
 		return false
 	}
-	if e.kept, e.pinned = p.keeps(e.path), p.Shelters(e.path); e.kept {
+	e.pinned, e.isTop = p.Shelters(e.path), p.Level(filepath.Dir(e.path)) != Writable
+	e.kept = p.keeps(e.path)
+	if e.ours = e.kept || p.entrusts(e.path); e.kept {
 		e.role, e.inModules = p.roleOf(e.path)
 	}
 	return true

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -70,10 +71,8 @@ func (r repository) protect(p *Policy) {
 	}
 	// With a HEAD, a working tree can pass for a bare repository, and its files for
 	// hooks and config. Where case does not count, the name is too common to take.
-	if head := filepath.Join(r.top, "HEAD"); runtime.GOOS == "linux" {
-		if _, err := os.Lstat(head); err != nil {
-			p.protect(head)
-		}
+	if head := filepath.Join(r.top, "HEAD"); runtime.GOOS == "linux" && occupant(head) == nil {
+		p.protect(head)
 	}
 	config := readString(filepath.Join(r.dir, "config"))
 	for line := range strings.Lines(config) {
@@ -118,17 +117,26 @@ func protectGitDir(p *Policy, dir string) {
 func protectModules(p *Policy, parent string) (found bool) {
 	for _, dir := range subdirectories(parent) {
 		head := filepath.Join(dir, "HEAD")
-		if info, err := os.Lstat(head); err == nil && !info.IsDir() {
+		if info := occupant(head); info != nil && !info.IsDir() {
 			protectGitDir(p, dir)
 			found = true
 		} else if protectModules(p, dir) {
-			if found = true; err != nil { // a HEAD here would end the next descent
+			if found = true; info == nil { // a HEAD here would end the next descent
 				p.protect(head)
 				p.watched = append(p.watched, head)
 			}
 		}
 	}
 	return found
+}
+
+// occupant is what is at a path, or nil. A socket does not count, since a command
+// can make one even where it cannot write.
+func occupant(path string) fs.FileInfo {
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSocket == 0 {
+		return info
+	}
+	return nil
 }
 
 func subdirectories(dir string) (paths []string) {

@@ -47,6 +47,18 @@ type ruleset struct {
 	hidden  []string
 }
 
+const sharedMemory = "/dev/shm"
+
+// withSharedMemory is a policy as Landlock and the clerk hold it. Shared memory is
+// writable by a rule, so that a workspace there is protected like any other.
+func (p Policy) withSharedMemory() *Policy {
+	if p.Rule(sharedMemory).Path != sharedMemory {
+		p.Rules = slices.Clone(p.Rules)
+		p.set(Writable, sharedMemory)
+	}
+	return &p
+}
+
 // restrictFiles binds the calling thread. Where mounts hide the secrets already,
 // it need only hide the devices.
 func restrictFiles(policy *Policy, have layers) error {
@@ -74,7 +86,7 @@ func restrictFiles(policy *Policy, have layers) error {
 		}
 	}
 	set.addPolicy(policy, have.has(withClerk))
-	devices := "null zero full random urandom tty shm"
+	devices := "null zero full random urandom tty"
 	if mounts {
 		devices += " ptmx pts" // without mounts these would be the user's own terminals
 	}
@@ -92,7 +104,7 @@ func (r ruleset) addPolicy(policy *Policy, clerk bool) {
 		switch {
 		case rule.Level == Readable:
 			r.addAround(rule.Path, readRights)
-		case rule.Level == Writable && clerk && policy.keeps(rule.Path):
+		case rule.Level == Writable && clerk && (policy.keeps(rule.Path) || policy.entrusts(rule.Path)):
 			// The clerk cannot bind a socket for a command, and nothing is loaded from one.
 			r.addAround(rule.Path, readRights|unix.LANDLOCK_ACCESS_FS_MAKE_SOCK)
 		case rule.Level == Writable:

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -115,7 +116,7 @@ func (l *lookup) reach(base int, path string, flags int) (int, error) {
 // identify returns the path of a directory, and opens that. The directory may be
 // deleted, or on other mounts than ours, and then its name here is another's.
 func identify(seen int) (dir int, path string, err error) {
-	if path, err = os.Readlink(descriptor(seen)); errors.Is(err, unix.ENAMETOOLONG) {
+	if path, err = pathOf(seen); errors.Is(err, unix.ENAMETOOLONG) {
 		return identifyByListing(seen)
 	} else if err != nil {
 		return 0, "", err
@@ -178,3 +179,16 @@ func inProc(dir int) bool {
 
 // descriptor is a path to one of our own open files.
 func descriptor(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
+
+// descriptors is the directory of those paths. Finding it each time would cost more than most calls do.
+var descriptors = sync.OnceValue(func() int {
+	dir, _ := unix.Open("/proc/self/fd", dirFlags, 0) // without it each look fails
+	return dir
+})
+
+// pathOf is what the kernel calls one of our own open files.
+func pathOf(fd int) (string, error) {
+	var text [unix.PathMax]byte
+	n, err := unix.Readlinkat(descriptors(), strconv.Itoa(fd), text[:])
+	return string(text[:max(n, 0)]), err
+}

@@ -33,7 +33,7 @@ func furnish(policy *Policy) error {
 	}
 	err = errors.Join(
 		unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666,mode=0620"),
-		unix.Mount("tmpfs", "/dev/shm", "tmpfs", plainMount, "mode=1777"))
+		unix.Mount("tmpfs", sharedMemory, "tmpfs", plainMount, "mode=1777"))
 	if err != nil {
 		return fmt.Errorf("mount under /dev: %w", err)
 	}
@@ -64,7 +64,7 @@ func planMounts(policy *Policy) (steps []mount, err error) {
 		if err != nil || rule.Path == "/" || rule.Level == around.Level && rule.Level != Writable {
 			continue
 		}
-		step, source := mount{Rule: rule, dir: info.IsDir(), tree: -1, buried: around.Level == Hidden || Within(rule.Path, "/dev/shm")}, rule.Path
+		step, source := mount{Rule: rule, dir: info.IsDir(), tree: -1, buried: around.Level == Hidden || Within(rule.Path, sharedMemory)}, rule.Path
 		if rule.Level == Hidden {
 			source = os.DevNull
 		}

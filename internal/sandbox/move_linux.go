@@ -28,7 +28,8 @@ func (c *clerk) move(r request) error {
 	defer to.close()
 	swaps := !links && flags&unix.RENAME_EXCHANGE != 0
 	switch {
-	case !from.kept && !to.kept || from.pinned || to.pinned || links && from.slash != "" || !links && flags&unix.RENAME_WHITEOUT != 0:
+	case !from.ours && !to.ours || from.isTop || to.isTop || from.pinned || to.pinned,
+		links && from.slash != "" || !links && flags&unix.RENAME_WHITEOUT != 0:
 		return errNotOurs
 	case (links || swaps) && (from.role != ordinary || to.role != ordinary || to.inModules),
 		swaps && (from.inModules || from.kept != to.kept),
@@ -46,7 +47,7 @@ func (c *clerk) move(r request) error {
 		return c.moveVetted(from, to, flags)
 	case to.inModules:
 		act = func() error { return moveFile(from, to, flags) }
-	case !from.kept:
+	case !from.kept && to.kept:
 		act = func() error { return moveIn(from, to, flags) }
 	}
 	if err := act(); !errors.Is(err, unix.EXDEV) || !c.mounted || !from.unmount() || !to.unmount() {

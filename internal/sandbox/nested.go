@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 const (
 	maxSearched = 2000
 	maxNested   = 100
+	// quickSearch is how many directories a command's start waits for, where it has a choice.
+	quickSearch = 200
 )
 
 // unsearchedGap is the gap of a system that protects only what the search finds.
@@ -30,9 +33,36 @@ type Search struct {
 	tops     []string
 }
 
-// Find returns the working trees, the shallowest first. It looks only once on
+// A Finding is what one command gets from a [Search].
+type Finding struct {
+	tops func() []string
+	// late reports whether the command is to start without them.
+	late func() bool
+}
+
+// Begin searches in the background, but leaves a long search until it is asked for.
+func (s *Search) Begin(folders []string, occasion string) *Finding {
+	f := &Finding{
+		tops: sync.OnceValue(func() []string { return s.find(folders, occasion) }),
+		late: sync.OnceValue(func() bool { return !surveyOf(folders).isQuick() && Expect().holdsChanges }),
+	}
+	go f.early()
+	return f
+}
+
+func (f *Finding) isLate() bool { return f != nil && f.late() }
+
+// early is the working trees that a command starts with.
+func (f *Finding) early() []string {
+	if f == nil || f.late() {
+		return nil
+	}
+	return f.tops()
+}
+
+// find returns the working trees, the shallowest first. It looks only once on
 // each occasion that has a name.
-func (s *Search) Find(folders []string, occasion string) []string {
+func (s *Search) find(folders []string, occasion string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if occasion == "" || occasion != s.occasion || !slices.Equal(folders, s.folders) {
@@ -46,14 +76,16 @@ func Survey(folders []string) {
 	s := surveyOf(folders)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.listings == nil {
-		s.descend()
+	if !s.whole.Load() {
+		s.descend(math.MaxInt)
 	}
 }
 
 // A survey remembers what each directory held, for all the sessions in some folders.
 type survey struct {
 	folders []string
+	// whole is true once it has gone as far down as a search does.
+	whole atomic.Bool
 
 	mu       sync.Mutex
 	listings []listing
@@ -75,6 +107,17 @@ type listing struct {
 	hasGit         bool
 }
 
+// isQuick reports whether the survey is whole, or could be made so in a moment.
+func (s *survey) isQuick() bool {
+	if s.mu.TryLock() {
+		defer s.mu.Unlock()
+		if !s.whole.Load() {
+			s.descend(quickSearch)
+		}
+	}
+	return s.whole.Load()
+}
+
 // refresh reads again the directories that have changed, and returns the working trees.
 func (s *survey) refresh() []string {
 	s.mu.Lock()
@@ -88,14 +131,15 @@ func (s *survey) refresh() []string {
 			}
 		}
 	})
-	if changed.Load() || s.listings == nil {
-		s.descend()
+	if changed.Load() || !s.whole.Load() {
+		s.descend(math.MaxInt)
 	}
 	return s.tops
 }
 
 // descend goes down level by level, reading the directories that it has no listing of.
-func (s *survey) descend() {
+// It gives up at a level that would take it past the budget.
+func (s *survey) descend(budget int) {
 	known := map[string]listing{}
 	for _, l := range s.listings {
 		known[l.dir] = l
@@ -103,6 +147,9 @@ func (s *survey) descend() {
 	s.listings, s.tops = make([]listing, 0, maxSearched), nil
 	for dirs := s.folders; len(dirs) > 0; {
 		start := len(s.listings)
+		if start+len(dirs) > budget {
+			return
+		}
 		s.listings = s.listings[:min(start+len(dirs), maxSearched)]
 		level := s.listings[start:]
 		for i := range level {
@@ -123,6 +170,7 @@ func (s *survey) descend() {
 		}
 		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return slices.Contains(s.folders, dir) }) // one inside another has had its turn
 	}
+	s.whole.Store(true)
 }
 
 func inParallel(listings []listing, visit func(*listing)) {

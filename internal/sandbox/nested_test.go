@@ -21,10 +21,10 @@ func TestSearchSeesAChangeBelowWhatItRemembers(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	var search Search
-	search.Find([]string{folder}, "first")
+	search.find([]string{folder}, "first")
 	must(t, os.Mkdir(filepath.Join(deep, ".git"), 0o755))
 	must(t, os.Chtimes(deep, long, long))
-	if same, next := search.Find([]string{folder}, "first"), search.Find([]string{folder}, "second"); same != nil || !slices.Equal(next, []string{deep}) {
+	if same, next := search.find([]string{folder}, "first"), search.find([]string{folder}, "second"); same != nil || !slices.Equal(next, []string{deep}) {
 		t.Errorf("found %q on the same occasion and %q on the next", same, next)
 	}
 }
@@ -34,7 +34,7 @@ func TestSearchSeesWhatCameAfterTheSurvey(t *testing.T) {
 	must(t, os.MkdirAll(filepath.Join(folders[0], "a", ".git"), 0o755))
 	Survey(folders)
 	must(t, os.MkdirAll(filepath.Join(folders[0], "b", ".git"), 0o755))
-	if got := new(Search).Find(folders, "turn"); len(got) != 2 {
+	if got := new(Search).find(folders, "turn"); len(got) != 2 {
 		t.Errorf("found %q", got)
 	}
 }
@@ -42,7 +42,7 @@ func TestSearchSeesWhatCameAfterTheSurvey(t *testing.T) {
 func TestSearchTakesAFolderInsideAnotherOnce(t *testing.T) {
 	outer := t.TempDir()
 	must(t, os.MkdirAll(filepath.Join(outer, "inner", "a", ".git"), 0o755))
-	if got := new(Search).Find([]string{outer, filepath.Join(outer, "inner")}, ""); len(got) != 1 {
+	if got := new(Search).find([]string{outer, filepath.Join(outer, "inner")}, ""); len(got) != 1 {
 		t.Errorf("found %q", got)
 	}
 }
@@ -53,7 +53,7 @@ func TestSearchFindsAWorktreeThatHoldsOnlyFiles(t *testing.T) {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o755))
 		must(t, os.WriteFile(filepath.Join(folder, name), nil, 0o644))
 	}
-	if got := new(Search).Find([]string{folder}, ""); !slices.Equal(got, []string{filepath.Join(folder, "deep", "tree")}) {
+	if got := new(Search).find([]string{folder}, ""); !slices.Equal(got, []string{filepath.Join(folder, "deep", "tree")}) {
 		t.Errorf("found %q", got)
 	}
 }
@@ -73,7 +73,7 @@ func TestSearchFindsWhatANewOneDoes(t *testing.T) {
 			default:
 				_ = os.MkdirAll(path(), 0o755)
 			}
-			if got, want := search.Find(folders, ""), (&survey{folders: folders}).refresh(); !slices.Equal(got, want) {
+			if got, want := search.find(folders, ""), (&survey{folders: folders}).refresh(); !slices.Equal(got, want) {
 				r.Fatalf("found %q, not %q", got, want)
 			}
 		}

@@ -60,7 +60,7 @@ func serve(listener int, sockets *broker, files *clerk) {
 		case err != nil:
 		case r.call == unix.SYS_CONNECT || r.call == unix.SYS_LISTEN:
 			go func() { r.answer(0, sockets.perform(r)) }()
-		case state[0].Revents&unix.POLLIN != 0:
+		case state[0].Revents&unix.POLLIN != 0 || files.mayWait():
 			go files.handle(r)
 		default:
 			r.hurried = true

@@ -49,6 +49,11 @@ type Policy struct {
 	// gitDirs are the git directories that the rules cover. unborn are the .git
 	// entries that a folder lacks, and where `git init` must be able to work.
 	gitDirs, unborn []string
+
+	// complete is set if the rules for nested repositories are left out, and returns
+	// a policy that has them. They may lie anywhere in the entrusted places.
+	complete  func() *Policy
+	entrusted []string
 }
 
 // Level is what the policy allows at a path whose symlinks are resolved.
@@ -92,7 +97,7 @@ func (p *Policy) set(level Level, paths ...string) {
 // paths, and has one for each writable directory above a protected path, since
 // renaming that directory would carry the protection away.
 func (p *Policy) existing() *Policy {
-	held := &Policy{Network: p.Network, gitDirs: p.gitDirs, unborn: p.unborn}
+	held := &Policy{Network: p.Network, gitDirs: p.gitDirs, unborn: p.unborn, entrusted: p.entrusted}
 	for _, rule := range p.Rules {
 		if _, err := os.Lstat(rule.Path); err == nil {
 			held.set(Writable, p.writableAbove(rule)...)

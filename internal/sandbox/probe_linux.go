@@ -127,7 +127,7 @@ func supportOf(have layers) Support {
 		return Support{}
 	}
 	spaces, broker, clerk := have.has(withNamespaces), have.has(withBroker), have.has(withClerk)
-	support := Support{Carves: spaces, Exposed: !spaces && !clerk}
+	support := Support{Carves: spaces, Exposed: !spaces && !clerk, holdsChanges: clerk}
 	version := 0
 	if have.has(withLandlock) {
 		version = landlockVersion()

@@ -51,6 +51,9 @@ type Support struct {
 	// Exposed is true if a command can write the protected files, whose content
 	// then runs outside the sandbox.
 	Exposed bool
+
+	// holdsChanges is true if a command's changes can be made to wait for late rules.
+	holdsChanges bool
 }
 
 // Confines reports whether there is a sandbox at all.

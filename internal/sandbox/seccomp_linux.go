@@ -85,6 +85,11 @@ func filterCalls(s spec) (listener int, err error) {
 	if s.layers.has(withClerk) && !s.layers.has(withNamespaces) {
 		f.addAttributeCalls()
 		f.addFlagCalls()
+	} else if s.policy.isLate() {
+		f.addAttributeCalls()
+	}
+	if s.policy.isLate() {
+		f.add(notify, call(unix.SYS_BIND))
 	}
 	f.add(allow)
 	if !s.layers.has(withBroker | withClerk) {

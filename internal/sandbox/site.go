@@ -12,9 +12,8 @@ import (
 type Site struct {
 	// Folders, with their symlinks resolved, are the workspace.
 	Folders []string
-	// Nested, if set, gives the working trees inside the folders. A [Search] for
-	// them can go on while the first rules are worked out.
-	Nested func() []string
+	// Nested, if set, gives the working trees inside the folders.
+	Nested *Finding
 	// Home is the user's home directory, and State is RADIAN_HOME.
 	Home, State string
 	// Temp is the private temp folder, if there is one yet.
@@ -57,6 +56,27 @@ func (s Site) Policy() *Policy {
 
 // Fill gives a policy the rules of the site as it is now.
 func (s Site) Fill(p *Policy) {
+	if s.fill(p, s.Nested.early); !s.Nested.isLate() {
+		return
+	}
+	for _, rule := range p.Rules {
+		if rule.Level == Writable && rule.Path != s.Temp { // whose name no repository can know yet
+			p.entrusted = append(p.entrusted, rule.Path)
+		}
+	}
+	first := *p
+	p.complete = func() *Policy {
+		if len(s.Nested.tops()) == 0 {
+			return &first
+		}
+		whole := &Policy{entrusted: first.entrusted}
+		s.fill(whole, s.Nested.tops)
+		return whole
+	}
+}
+
+// fill asks for the nested working trees as late as it can, for the search goes on meanwhile.
+func (s Site) fill(p *Policy, nested func() []string) {
 	if s.Room {
 		p.set(Readable, strings.Fields(systemFiles)...)
 		p.set(Hidden, "/etc/shadow", "/etc/gshadow", "/etc/ssh", "/etc/ssl/private")
@@ -76,10 +96,8 @@ func (s Site) Fill(p *Policy) {
 	for _, path := range s.Hide {
 		p.set(Hidden, Resolve(path))
 	}
-	if s.Nested != nil {
-		for _, top := range s.Nested() {
-			repositories = append(repositories, findRepository(top))
-		}
+	for _, top := range nested() {
+		repositories = append(repositories, findRepository(top))
 	}
 	for _, repository := range repositories {
 		repository.protect(p)

@@ -13,6 +13,11 @@ type spec struct {
 	policy Policy
 }
 
+// lists are the paths that a spec has beside its rules, by the letter that marks each.
+func (s *spec) lists() map[byte]*[]string {
+	return map[byte]*[]string{'g': &s.policy.gitDirs, 'u': &s.policy.unborn, 'e': &s.policy.entrusted}
+}
+
 // String gives each path a line, and ends in an empty one. The paths are quoted,
 // since a repository's config names some of them.
 func (s spec) String() string {
@@ -21,11 +26,10 @@ func (s spec) String() string {
 	for _, rule := range s.policy.Rules {
 		fmt.Fprintf(&text, "%d%q\n", rule.Level, rule.Path)
 	}
-	for _, dir := range s.policy.gitDirs {
-		fmt.Fprintf(&text, "g%q\n", dir)
-	}
-	for _, dir := range s.policy.unborn {
-		fmt.Fprintf(&text, "u%q\n", dir)
+	for letter, list := range s.lists() {
+		for _, path := range *list {
+			fmt.Fprintf(&text, "%c%q\n", letter, path)
+		}
 	}
 	return text.String() + "\n"
 }
@@ -35,7 +39,7 @@ func readSpec(from *bufio.Reader) (s spec, err error) {
 	if _, err := fmt.Fscanln(from, &s.layers, &s.policy.Network); err != nil {
 		return s, err
 	}
-	for {
+	for lists := s.lists(); ; {
 		line, err := from.ReadString('\n')
 		if err != nil || line == "\n" {
 			return s, err
@@ -43,10 +47,8 @@ func readSpec(from *bufio.Reader) (s spec, err error) {
 		switch path, err := strconv.Unquote(line[1 : len(line)-1]); {
 		case err != nil:
 			return s, err
-		case line[0] == 'g':
-			s.policy.gitDirs = append(s.policy.gitDirs, path)
-		case line[0] == 'u':
-			s.policy.unborn = append(s.policy.unborn, path)
+		case lists[line[0]] != nil:
+			*lists[line[0]] = append(*lists[line[0]], path)
 		default:
 			s.policy.Rules = append(s.policy.Rules, Rule{Path: path, Level: Level(line[0] - '0')})
 		}

@@ -17,14 +17,15 @@ func TestASpecArrivesWholeOrNotAtAll(t *testing.T) {
 			sent.policy.set(Level(rapid.IntRange(0, 2).Draw(r, "level")), path.Draw(r, "path"))
 			sent.policy.gitDirs = append(sent.policy.gitDirs, path.Draw(r, "git"))
 			sent.policy.unborn = append(sent.policy.unborn, path.Draw(r, "unborn"))
+			sent.policy.entrusted = append(sent.policy.entrusted, path.Draw(r, "entrusted"))
 		}
 		read := func(text string) (spec, error) { return readSpec(bufio.NewReader(strings.NewReader(text))) }
 		text := sent.String()
 		if got, err := read(text + orderKill); err != nil || !reflect.DeepEqual(got, sent) {
-			r.Errorf("read %q, %v", got, err)
+			r.Errorf("read %v, %v", got, err)
 		}
 		if got, err := read(text[:rapid.IntRange(0, len(text)-1).Draw(r, "cut")]); err == nil {
-			r.Errorf("a part was read as %q", got)
+			r.Errorf("a part was read as %v", got)
 		}
 	})
 }

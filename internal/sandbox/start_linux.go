@@ -26,8 +26,11 @@ const (
 
 	orderTerminate = "T"
 	orderKill      = "K"
+	// orderRules is followed by a second spec, with the whole of a policy that was late.
+	orderRules = "R"
 
 	reportReady    = "ready"
+	reportWaiting  = "waiting"
 	reportError    = "error"
 	reportWithheld = "withheld"
 	reportRefused  = "refused"
@@ -68,6 +71,7 @@ type supervised struct {
 	report       *bufio.Reader
 	placeholders []placeholder
 	watch        *watch
+	delivery     *delivery
 }
 
 func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
@@ -103,23 +107,30 @@ func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
 		return nil, err
 	}
 	if policy != nil {
-		if wanted.layers.has(withNamespaces) && !policy.protects() {
+		if wanted.layers.has(withNamespaces) && !policy.protects() && !policy.isLate() {
 			wanted.layers &^= withClerk
 		}
 		wanted.policy = *s.guard(policy, wanted.layers)
 	}
 	s.order(wanted.String())
-	if policy != nil && !s.ready() && expectedTooMuch() {
+	// If the sandbox cannot be set up, the command never begins.
+	if policy != nil && !s.takes(reportReady) && expectedTooMuch() {
 		_, _ = cmd.Wait(), s.release(&Exit{})
 		return nil, ErrFewerLayers
+	}
+	if policy != nil && policy.isLate() {
+		s.deliver(policy)
 	}
 	return s, nil
 }
 
-// ready waits for the sandbox to be set up. If that fails, the command never begins.
-func (s *supervised) ready() bool {
-	kind, _ := s.report.Peek(len(reportReady))
-	return string(kind) == reportReady
+// takes waits for the next entry of the report, and takes it if it is of this kind.
+func (s *supervised) takes(kind string) bool {
+	if next, _ := s.report.Peek(len(kind)); string(next) != kind {
+		return false
+	}
+	_, _ = s.report.ReadString(0)
+	return true
 }
 
 // guard returns the rules for the layers to hold. Without a clerk, it looks after
@@ -149,6 +160,7 @@ func (s *supervised) launch(cmd *exec.Cmd, command []string, wanted spec) error 
 	if err != nil {
 		return err
 	}
+	_ = unix.SetNonblock(ends[0], true) // so that a wait for the report holds no thread
 	s.lifeline = os.NewFile(uintptr(ends[0]), "lifeline")
 	s.report = bufio.NewReader(s.lifeline)
 	theirs := os.NewFile(uintptr(ends[1]), "lifeline")
@@ -198,6 +210,9 @@ func (s *supervised) terminate()        { s.order(orderTerminate) }
 func (s *supervised) kill()             { s.order(orderKill) }
 
 func (s *supervised) release(exit *Exit) (err error) {
+	if s.delivery != nil {
+		s.delivery.finish()
+	}
 	report, _ := io.ReadAll(s.report) // an unread order makes this end in a reset
 	s.lifeline.Close()
 	for entry := range strings.SplitSeq(string(report), "\x00") {

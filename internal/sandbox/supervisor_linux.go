@@ -42,7 +42,8 @@ func supervise(command []string) int {
 	if s.layers.has(withNamespaces) && !s.layers.has(withClerk) {
 		defer releaseIfOrphaned(holdPlaceholders(&s.policy))
 	}
-	sockets, files := newBroker(s), &clerk{policy: &s.policy, mounted: s.layers.has(withNamespaces)}
+	late := &lateRules{arrived: make(chan struct{})}
+	sockets, files := newBroker(s), &clerk{policy: s.policy.withSharedMemory(), late: late, mounted: s.layers.has(withNamespaces)}
 	child, err := spawn(command, s, sockets, files)
 	if err != nil {
 		report(reportError, err.Error())
@@ -50,7 +51,7 @@ func supervise(command []string) int {
 	} else if len(command) == 0 {
 		return 0
 	}
-	code := attend(group(child), lifeline)
+	code := attend(group(child), lifeline, late)
 	for _, address := range sockets.refusals() {
 		report(reportRefused, address)
 	}
@@ -100,10 +101,10 @@ func spawn(command []string, s spec, sockets *broker, files *clerk) (child int, 
 }
 
 // attend waits for the command and obeys the lifeline, then ends what is left.
-func attend(command group, lifeline *bufio.Reader) int {
+func attend(command group, lifeline *bufio.Reader, late *lateRules) int {
 	exited, empty, orders := make(chan int, 1), make(chan struct{}), make(chan string)
 	go reap(int(command), exited, empty)
-	go listen(lifeline, orders)
+	go listen(lifeline, late, orders)
 
 	code, stopping := 128+int(syscall.SIGKILL), false
 	var lingered <-chan time.Time
@@ -148,17 +149,20 @@ func reap(command int, exited chan<- int, empty chan<- struct{}) {
 
 // listen passes on orders. The end of the lifeline and a fatal signal to the
 // supervisor itself both count as the order to kill.
-func listen(lifeline *bufio.Reader, orders chan<- string) {
+func listen(lifeline *bufio.Reader, late *lateRules, orders chan<- string) {
 	if os.Getpid() != 1 { // the end of a namespace's first process takes the rest with it
 		signals := make(chan os.Signal, 1)
 		signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 		go func() { <-signals; orders <- orderKill }()
 	}
-	for order := make([]byte, 1); ; {
-		if _, err := lifeline.Read(order); err != nil {
-			order = []byte(orderKill)
+	for {
+		order, err := lifeline.ReadByte()
+		switch {
+		case err == nil && string(order) != orderRules:
+			orders <- string(order)
+		case err != nil || late.receive(lifeline) != nil:
+			orders <- orderKill
 		}
-		orders <- string(order)
 	}
 }
 

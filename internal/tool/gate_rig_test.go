@@ -33,6 +33,8 @@ type gateRig struct {
 	tools           []Tool
 	safety          settings.Safety
 	untrusted       bool
+	// others are the workspace's folders beside dir.
+	others []string
 
 	mu   sync.Mutex
 	mode Mode
@@ -70,7 +72,7 @@ func (r *gateRig) open(dir string) {
 	r.dir = dir
 	r.env = &Env{
 		Dir: dir, Home: r.home + "/.radian", Store: r.home + "/.radian/sessions/s1",
-		Folders: func() []string { return []string{dir} }, Trusted: func(string) bool { return !r.untrusted },
+		Folders: func() []string { return append([]string{dir}, r.others...) }, Trusted: func(string) bool { return !r.untrusted },
 		Safety: func() settings.Safety { return r.safety }, Mask: func() secret.Mask { return secret.NewMask(heldKey) },
 		KeyVariables: func() []string { return []string{"LOCAL_KEY"} }, Changed: func() {},
 	}

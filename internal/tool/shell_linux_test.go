@@ -61,10 +61,10 @@ func filterCall(number, flags, action uint32) {
 	}
 }
 
-// onEachSystem runs a test with and without namespaces, and if we are root also
-// as an ordinary user.
+// onEachSystem runs a test with and without namespaces, with a first command whose
+// rules come late, and if we are root also as an ordinary user.
 func onEachSystem(t *testing.T, test func(*gateRig), more ...string) {
-	systems := append([]string{"self", "self-no-namespaces"}, more...)
+	systems := append([]string{"self", "self-no-namespaces", "self-wide"}, more...)
 	if os.Geteuid() == 0 {
 		systems = append(systems, "nobody", "nobody-no-namespaces")
 	}
@@ -75,6 +75,9 @@ func onSystems(t *testing.T, systems []string, test func(*gateRig)) {
 	if system := os.Getenv(systemVariable); system != "" {
 		r := newGateRig(t)
 		r.mode.Auto = true
+		if strings.Contains(system, "wide") {
+			r.widen()
+		}
 		expected := sandbox.Expect()
 		if !expected.Confines() {
 			t.Fatalf("%s has no sandbox", system)

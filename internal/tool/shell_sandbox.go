@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -45,11 +44,10 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	if !confined {
 		return how, nil
 	}
-	var nested func() []string
+	var nested *sandbox.Finding
 	if !how.readOnly {
 		g.warmed.Do(func() {}) // from now on its search and its probe would only compete with this command
-		nested = sync.OnceValue(func() []string { return g.nested.Find(g.folders(), order.turn) })
-		go nested()
+		nested = g.nested.Begin(g.folders(), order.turn)
 	}
 	temp, err := g.makeTemp()
 	if err != nil {
