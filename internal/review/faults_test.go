@@ -88,3 +88,19 @@ func TestARewindPassesOverALastEditThatIsNotInTheFile(t *testing.T) {
 		d.holds("f", version(0))
 	}
 }
+
+func TestAnUndoPassesOverTheLastEditOfATurnThatIsNotInTheFile(t *testing.T) {
+	for _, edits := range []int{2, 3, 20} {
+		d := newDesk(t, version(0))
+		for n := 1; n <= edits; n++ {
+			d.check(d.write("1", "f", version(n)))
+		}
+		if texts := d.stored("*"); len(texts) != 3 {
+			t.Errorf("%d edits keep %d texts", edits, len(texts))
+		}
+		d.put("f", version(edits-1))
+		d.restart()
+		d.undone(Report{Turns: 1, Restored: []string{d.path("f")}})
+		d.holds("f", version(0))
+	}
+}

@@ -162,8 +162,8 @@ func (l *Log) Write(ctx context.Context, turnID, callID string, was files.File, 
 func (l *Log) Amend(now files.File) error {
 	return l.update(func(s *state) error {
 		for i := range slices.Backward(s.Turns) {
-			if last := lastEdit(&s.Turns[i], now.Path); last != nil {
-				was, err := l.archive.file(now.Path, last.After)
+			if last := lastEdit(s.Turns[i].Edits, now.Path); last >= 0 {
+				was, err := l.archive.file(now.Path, s.Turns[i].Edits[last].After)
 				if err != nil {
 					return err
 				}
@@ -174,13 +174,23 @@ func (l *Log) Amend(now files.File) error {
 	}, nil)
 }
 
-func lastEdit(t *turn, path string) *edit {
-	for i := range slices.Backward(t.Edits) {
-		if t.Edits[i].Path == path {
-			return &t.Edits[i]
+// lastEdit is the index of the newest edit to a file, or -1.
+func lastEdit(edits []edit, path string) int {
+	for i, e := range slices.Backward(edits) {
+		if e.Path == path {
+			return i
 		}
 	}
-	return nil
+	return -1
+}
+
+// join makes one of the turn's last two edits to a file, if nobody else changed it between them.
+func (t *turn) join(path string) {
+	last := lastEdit(t.Edits, path)
+	if earlier := lastEdit(t.Edits[:max(last, 0)], path); earlier >= 0 && t.Edits[earlier].After.sum() == t.Edits[last].Before.sum() {
+		t.Edits[earlier].After = t.Edits[last].After
+		t.Edits = slices.Delete(t.Edits, last, last+1)
+	}
 }
 
 func (l *Log) record(s *state, t *turn, was files.File, text string) error {
@@ -188,11 +198,11 @@ func (l *Log) record(s *state, t *turn, was files.File, text string) error {
 	if err != nil {
 		return err
 	}
-	if last := lastEdit(t, was.Path); last != nil && last.After.sum() == made.Before {
-		last.After = made.After
-	} else {
-		t.Edits = append(t.Edits, edit{Path: was.Path, change: made, Made: firstMissing(filepath.Dir(was.Path))})
+	// The new edit stays apart, since a kill may yet keep it from the file.
+	if last := lastEdit(t.Edits, was.Path); last >= 0 && t.Edits[last].After.sum() == made.Before {
+		t.join(was.Path)
 	}
+	t.Edits = append(t.Edits, edit{Path: was.Path, change: made, Made: firstMissing(filepath.Dir(was.Path))})
 	view, err := l.pendingIn(s, was)
 	if err != nil {
 		return err
