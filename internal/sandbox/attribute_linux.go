@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"encoding/binary"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -143,7 +144,10 @@ func (c *clerk) amend(r request, s subject, change amendment) error {
 		return err
 	}
 	defer unix.Close(file)
-	if path, err := nameOf(file); err != nil || path != "" && !c.amends(path) {
+	switch path, err := nameOf(file); {
+	case path == os.DevNull: // which scripts touch when it stands for their log
+		return nil
+	case err != nil || path != "" && !c.amends(path):
 		return unix.EACCES
 	}
 	return change(file)

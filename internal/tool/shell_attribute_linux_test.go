@@ -90,3 +90,7 @@ func TestAReadOnlyCommandChangesNoAttribute(t *testing.T) {
 		r.want(fmt.Sprint(sandbox.Probe().Gaps), "!modes")
 	})
 }
+
+func TestAScriptCanTouchDevNullWithoutNamespaces(t *testing.T) {
+	onSystems(t, []string{"no-namespaces"}, func(r *gateRig) { r.want(r.sh("touch /dev/null"), "[no output]") })
+}
