@@ -29,7 +29,8 @@ import (
 //
 // The policy takes a search for nested repositories. A process makes that while it
 // waits for its first answer, 50 ms here. A "cold" command comes before it has begun
-// to, and waits for it only to write. "search" is how long it takes alone.
+// to, and so waits for it. An "unseen" one is also the first in a folder, where no
+// earlier search is saved: it waits only to write. "search" is how long that takes alone.
 func BenchmarkSandboxStart(b *testing.B) {
 	const empty, writing = "eval test -w .", "echo >>made"
 	b.Run("go", func(b *testing.B) { timeStarts(b, repositoryOf(b, goSource(b)), empty) })
@@ -38,12 +39,16 @@ func BenchmarkSandboxStart(b *testing.B) {
 }
 
 func timeStarts(b *testing.B, w *e2e.World, command string) {
-	const sessions = 84
+	const sessions = 140
 	wrapped := append(bubblewrap(sandbox.Site{Folders: []string{w.Project}, Home: w.Home, State: w.State(), Temp: b.TempDir()}.Policy()), "bash", "-c", command)
 	online := slices.DeleteFunc(slices.Clone(wrapped), func(arg string) bool { return arg == "--unshare-net" }) // as a `!` is
 	times := map[string][]time.Duration{}
 	add := func(name string, run func()) { times[name] = append(times[name], median(1, run)) }
 	for session := range sessions {
+		first := []string{"process-first", "cold", "typed-cold", "unseen", "typed-unseen"}[session%5]
+		if strings.HasSuffix(first, "unseen") {
+			runIn(b, w, "rm", "-rf", w.State()+"/surveys")
+		}
 		ended := make(chan struct{}, 1)
 		e := w.Start(e2e.EditorOptions{Handle: tellEnds(b, ended)})
 		turn := func(names ...string) {
@@ -66,24 +71,25 @@ func timeStarts(b *testing.B, w *e2e.World, command string) {
 			add(name, func() { e.Must("!" + command); <-ended })
 			add("bwrap-online", func() { runIn(b, w, online...) })
 		}
-		first := []string{"process-first", "cold", "typed-cold"}[session%3]
-		if first == "typed-cold" {
+		isTyped := strings.HasPrefix(first, "typed")
+		if isTyped {
 			typed(first) // which also opens the session
 		}
-		if e.Must("/auto on"); first != "typed-cold" {
+		if e.Must("/auto on"); !isTyped {
 			turn(first)
 		}
 		turn("turn-first", "later")
 		typed("typed")
 		e.Stop()
-		add("search", func() { sandbox.Survey([]string{w.Project, fmt.Sprint(w.Root, "/none", session)}) }) // folders that it has not seen
+		add("search", func() { sandbox.Survey(w.State(), []string{w.Project, fmt.Sprint(w.Root, "/none", session)}) }) // folders that it has not seen
 	}
 	middle := func(name string) time.Duration { return slices.Sorted(slices.Values(times[name]))[len(times[name])/2] }
 	for name := range times {
 		report(b, name, middle(name))
 	}
 	for name, peer := range map[string]string{
-		"later": "bwrap", "turn-first": "bwrap", "process-first": "bwrap", "cold": "bwrap", "typed": "bwrap-online", "typed-cold": "bwrap-online",
+		"later": "bwrap", "turn-first": "bwrap", "process-first": "bwrap", "cold": "bwrap", "unseen": "bwrap",
+		"typed": "bwrap-online", "typed-cold": "bwrap-online", "typed-unseen": "bwrap-online",
 	} {
 		b.ReportMetric(float64(middle(name))/float64(middle(peer)), name+"-ratio")
 	}
@@ -146,6 +152,7 @@ func BenchmarkSandboxWork(b *testing.B) {
 		runIn(b, w, "bash", "-c", c.before)
 		var inside, outside []time.Duration
 		for range 3 {
+			runIn(b, w, "rm", "-rf", w.State()+"/surveys")
 			inside = append(inside, median(1, func() { w.Run("-p", "!"+c.command) }))
 			outside = append(outside, median(1, func() { w.Run("--access", "full", "-p", "!"+c.command) }))
 		}

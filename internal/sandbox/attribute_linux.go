@@ -25,10 +25,8 @@ func (f *filter) addAttributeCalls() {
 	}
 	f.add(absent, call(unix.SYS_SETXATTRAT))
 	f.add(absent, call(unix.SYS_REMOVEXATTRAT))
-}
 
-// addFlagCalls makes it seem that no file system has the flags of chattr.
-func (f *filter) addFlagCalls() {
+	// It is to seem that no file system has the flags of chattr.
 	const setExtendedFlags = 0x401c5820 // FS_IOC_FSSETXATTR
 	for _, operation := range []uint32{unix.FS_IOC_SETFLAGS, unix.FS_IOC_ENABLE_VERITY, setExtendedFlags} {
 		f.add(unsupported, call(unix.SYS_IOCTL), arg(1, operation))

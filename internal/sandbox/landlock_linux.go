@@ -56,6 +56,9 @@ func (p Policy) withSharedMemory() *Policy {
 		p.Rules = slices.Clone(p.Rules)
 		p.set(Writable, sharedMemory)
 	}
+	if slices.ContainsFunc(p.entrusted, func(tree string) bool { return Within(tree, sharedMemory) }) { // or it would inherit the rights
+		p.entrusted = append(slices.Clone(p.entrusted), sharedMemory)
+	}
 	return &p
 }
 

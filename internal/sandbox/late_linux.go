@@ -10,11 +10,11 @@ import (
 
 // Nested repositories only take away rights to write. So a command need not wait
 // for a long search for them: it starts with the other rules, and its clerk holds
-// up each change until the whole policy has come down the lifeline. No mount
-// holds the new rules, and none needs to.
+// up each change until the whole policy has come down the lifeline. The clerk
+// alone holds the new rules, as it does all of them on a system without namespaces.
 
 // headStart is how long a command that changes nothing has the processors to
-// itself. A short one has ended by then, and is spared the search.
+// itself. The search then begins, even if the command has ended.
 const headStart = 10 * time.Millisecond
 
 // A delivery is the server's side of that.
@@ -32,9 +32,9 @@ func (s *supervised) deliver(first *Policy) {
 		d.sent.Store(whole)
 		s.order(orderRules + spec{policy: *whole.forClerk()}.String())
 	})
-	timer := time.AfterFunc(headStart, send)
+	time.AfterFunc(headStart, send)
 	d.listening.Go(func() {
-		if asked := s.takes(reportWaiting); timer.Stop() && asked {
+		if s.takes(reportWaiting) {
 			go send()
 		}
 	})

@@ -15,17 +15,17 @@ import (
 
 // read takes the stamp first, so that a change meanwhile makes it out of date.
 func (l *listing) read() {
-	now, isLeaf := stampOf(l.dir)
-	if *l = (listing{dir: l.dir, stamp: now}); isLeaf { // as most are, and they hold most of the files
-		l.hasGit = unix.Lstat(l.dir+"/.git", &unix.Stat_t{}) == nil
+	now, isLeaf := stampOf(l.Dir)
+	if *l = (listing{Dir: l.Dir, Stamp: now}); isLeaf { // as most are, and they hold most of the files
+		l.HasGit = unix.Lstat(l.Dir+"/.git", &unix.Stat_t{}) == nil
 		return
 	}
-	entries, _ := os.ReadDir(l.dir)
+	entries, _ := os.ReadDir(l.Dir)
 	for _, entry := range entries {
 		if name := entry.Name(); name == ".git" {
-			l.hasGit = true
-		} else if entry.IsDir() && !strings.HasPrefix(name, ".") && !slices.Contains(rebuilt, name) && len(l.subdirectories) < maxSearched {
-			l.subdirectories = append(l.subdirectories, filepath.Join(l.dir, name))
+			l.HasGit = true
+		} else if entry.IsDir() && !strings.HasPrefix(name, ".") && !slices.Contains(rebuilt, name) && len(l.Subdirectories) < maxSearched {
+			l.Subdirectories = append(l.Subdirectories, filepath.Join(l.Dir, name))
 		}
 	}
 }
@@ -33,8 +33,8 @@ func (l *listing) read() {
 // A stamp differs once a directory's entries do. It holds the time of the last
 // change to the inode, which no program can set back. The zero stamp vouches for nothing.
 type stamp struct {
-	inode   uint64
-	changed unix.Timespec
+	Inode   uint64
+	Changed unix.Timespec
 }
 
 // stampOf also reports whether the directory is known, without reading it, to hold no other.

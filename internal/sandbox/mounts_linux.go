@@ -60,11 +60,14 @@ func planMounts(policy *Policy) (steps []mount, err error) {
 		if around.Path == "" {
 			around.Level = Readable // as far as mounts go: hiding it is Landlock's work
 		}
+		if Within(filepath.Dir(rule.Path), sharedMemory) && !Within(around.Path, sharedMemory) {
+			around.Level = Hidden // by the command's own
+		}
 		info, err := os.Lstat(rule.Path)
 		if err != nil || rule.Path == "/" || rule.Level == around.Level && rule.Level != Writable {
 			continue
 		}
-		step, source := mount{Rule: rule, dir: info.IsDir(), tree: -1, buried: around.Level == Hidden || Within(rule.Path, sharedMemory)}, rule.Path
+		step, source := mount{Rule: rule, dir: info.IsDir(), tree: -1, buried: around.Level == Hidden}, rule.Path
 		if rule.Level == Hidden {
 			source = os.DevNull
 		}

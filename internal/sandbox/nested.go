@@ -1,12 +1,8 @@
 package sandbox
 
 import (
-	"math"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 )
 
 // The limits of the search for nested repositories.
@@ -41,10 +37,11 @@ type Finding struct {
 }
 
 // Begin searches in the background, but leaves a long search until it is asked for.
-func (s *Search) Begin(folders []string, occasion string) *Finding {
+// The state is RADIAN_HOME.
+func (s *Search) Begin(state string, folders []string, occasion string) *Finding {
 	f := &Finding{
-		tops: sync.OnceValue(func() []string { return s.find(folders, occasion) }),
-		late: sync.OnceValue(func() bool { return !surveyOf(folders).isQuick() && Expect().holdsChanges }),
+		tops: sync.OnceValue(func() []string { return s.find(state, folders, occasion) }),
+		late: sync.OnceValue(func() bool { return !surveyOf(state, folders).isQuick() && Expect().holdsChanges }),
 	}
 	go f.early()
 	return f
@@ -62,129 +59,11 @@ func (f *Finding) early() []string {
 
 // find returns the working trees, the shallowest first. It looks only once on
 // each occasion that has a name.
-func (s *Search) find(folders []string, occasion string) []string {
+func (s *Search) find(state string, folders []string, occasion string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if occasion == "" || occasion != s.occasion || !slices.Equal(folders, s.folders) {
-		s.occasion, s.folders, s.tops = occasion, folders, surveyOf(folders).refresh()
+		s.occasion, s.folders, s.tops = occasion, folders, surveyOf(state, folders).refresh()
 	}
 	return s.tops
-}
-
-// Survey reads the folders' directories ahead of a [Search], which then reads only those that change.
-func Survey(folders []string) {
-	s := surveyOf(folders)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.whole.Load() {
-		s.descend(math.MaxInt)
-	}
-}
-
-// A survey remembers what each directory held, for all the sessions in some folders.
-type survey struct {
-	folders []string
-	// whole is true once it has gone as far down as a search does.
-	whole atomic.Bool
-
-	mu       sync.Mutex
-	listings []listing
-	tops     []string
-}
-
-var surveys sync.Map
-
-func surveyOf(folders []string) *survey {
-	found, _ := surveys.LoadOrStore(strings.Join(folders, "\x00"), &survey{folders: folders})
-	return found.(*survey)
-}
-
-// A listing is what the search needs of one directory.
-type listing struct {
-	dir            string
-	stamp          stamp
-	subdirectories []string
-	hasGit         bool
-}
-
-// isQuick reports whether the survey is whole, or could be made so in a moment.
-func (s *survey) isQuick() bool {
-	if s.mu.TryLock() {
-		defer s.mu.Unlock()
-		if !s.whole.Load() {
-			s.descend(quickSearch)
-		}
-	}
-	return s.whole.Load()
-}
-
-// refresh reads again the directories that have changed, and returns the working trees.
-func (s *survey) refresh() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var changed atomic.Bool
-	inParallel(s.listings, func(l *listing) {
-		if now, _ := stampOf(l.dir); now == (stamp{}) || now != l.stamp {
-			before := *l
-			if l.read(); l.hasGit != before.hasGit || !slices.Equal(l.subdirectories, before.subdirectories) {
-				changed.Store(true)
-			}
-		}
-	})
-	if changed.Load() || !s.whole.Load() {
-		s.descend(math.MaxInt)
-	}
-	return s.tops
-}
-
-// descend goes down level by level, reading the directories that it has no listing of.
-// It gives up at a level that would take it past the budget.
-func (s *survey) descend(budget int) {
-	known := map[string]listing{}
-	for _, l := range s.listings {
-		known[l.dir] = l
-	}
-	s.listings, s.tops = make([]listing, 0, maxSearched), nil
-	for dirs := s.folders; len(dirs) > 0; {
-		start := len(s.listings)
-		if start+len(dirs) > budget {
-			return
-		}
-		s.listings = s.listings[:min(start+len(dirs), maxSearched)]
-		level := s.listings[start:]
-		for i := range level {
-			level[i].dir = dirs[i]
-		}
-		inParallel(level, func(l *listing) {
-			if old, ok := known[l.dir]; ok {
-				*l = old
-			} else {
-				l.read()
-			}
-		})
-		dirs = nil
-		for _, l := range level {
-			if dirs = append(dirs, l.subdirectories...); l.hasGit && len(s.tops) < maxNested && !slices.Contains(s.folders, l.dir) {
-				s.tops = append(s.tops, l.dir)
-			}
-		}
-		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return slices.Contains(s.folders, dir) }) // one inside another has had its turn
-	}
-	s.whole.Store(true)
-}
-
-func inParallel(listings []listing, visit func(*listing)) {
-	const worthAThread = 32
-	var next atomic.Int64
-	work := func() {
-		for at := next.Add(1) - 1; at < int64(len(listings)); at = next.Add(1) - 1 {
-			visit(&listings[at])
-		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)-1, len(listings)/worthAThread) {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
 }

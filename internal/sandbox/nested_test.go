@@ -3,9 +3,11 @@
 package sandbox
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -17,14 +19,12 @@ func TestSearchSeesAChangeBelowWhatItRemembers(t *testing.T) {
 	deep, long := filepath.Join(folder, "a", "b"), time.Unix(1e9, 0)
 	must(t, os.MkdirAll(deep, 0o755))
 	must(t, os.Chtimes(deep, long, long))
-	for now := (stamp{}); now == (stamp{}); now, _ = stampOf(deep) {
-		time.Sleep(10 * time.Millisecond)
-	}
+	awaitStamp(deep)
 	var search Search
-	search.find([]string{folder}, "first")
+	search.find(t.TempDir(), []string{folder}, "first")
 	must(t, os.Mkdir(filepath.Join(deep, ".git"), 0o755))
 	must(t, os.Chtimes(deep, long, long))
-	if same, next := search.find([]string{folder}, "first"), search.find([]string{folder}, "second"); same != nil || !slices.Equal(next, []string{deep}) {
+	if same, next := search.find(t.TempDir(), []string{folder}, "first"), search.find(t.TempDir(), []string{folder}, "second"); same != nil || !slices.Equal(next, []string{deep}) {
 		t.Errorf("found %q on the same occasion and %q on the next", same, next)
 	}
 }
@@ -32,9 +32,9 @@ func TestSearchSeesAChangeBelowWhatItRemembers(t *testing.T) {
 func TestSearchSeesWhatCameAfterTheSurvey(t *testing.T) {
 	folders := []string{t.TempDir()}
 	must(t, os.MkdirAll(filepath.Join(folders[0], "a", ".git"), 0o755))
-	Survey(folders)
+	Survey(t.TempDir(), folders)
 	must(t, os.MkdirAll(filepath.Join(folders[0], "b", ".git"), 0o755))
-	if got := new(Search).find(folders, "turn"); len(got) != 2 {
+	if got := new(Search).find(t.TempDir(), folders, "turn"); len(got) != 2 {
 		t.Errorf("found %q", got)
 	}
 }
@@ -42,7 +42,7 @@ func TestSearchSeesWhatCameAfterTheSurvey(t *testing.T) {
 func TestSearchTakesAFolderInsideAnotherOnce(t *testing.T) {
 	outer := t.TempDir()
 	must(t, os.MkdirAll(filepath.Join(outer, "inner", "a", ".git"), 0o755))
-	if got := new(Search).find([]string{outer, filepath.Join(outer, "inner")}, ""); len(got) != 1 {
+	if got := new(Search).find(t.TempDir(), []string{outer, filepath.Join(outer, "inner")}, ""); len(got) != 1 {
 		t.Errorf("found %q", got)
 	}
 }
@@ -53,14 +53,14 @@ func TestSearchFindsAWorktreeThatHoldsOnlyFiles(t *testing.T) {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o755))
 		must(t, os.WriteFile(filepath.Join(folder, name), nil, 0o644))
 	}
-	if got := new(Search).find([]string{folder}, ""); !slices.Equal(got, []string{filepath.Join(folder, "deep", "tree")}) {
+	if got := new(Search).find(t.TempDir(), []string{folder}, ""); !slices.Equal(got, []string{filepath.Join(folder, "deep", "tree")}) {
 		t.Errorf("found %q", got)
 	}
 }
 
 func TestSearchFindsWhatANewOneDoes(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		folders := []string{t.TempDir()}
+		state, folders := t.TempDir(), []string{t.TempDir()}
 		names := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", ".git", "build"}), 1, 3)
 		path := func() string { return filepath.Join(folders[0], filepath.Join(names.Draw(r, "path")...)) }
 		var search Search
@@ -73,9 +73,57 @@ func TestSearchFindsWhatANewOneDoes(t *testing.T) {
 			default:
 				_ = os.MkdirAll(path(), 0o755)
 			}
-			if got, want := search.find(folders, ""), (&survey{folders: folders}).refresh(); !slices.Equal(got, want) {
+			if got, want := search.find(state, folders, ""), (&survey{folders: folders}).refresh(); !slices.Equal(got, want) {
 				r.Fatalf("found %q, not %q", got, want)
 			}
+		}
+	})
+}
+
+// savedTree returns a folder that is large enough for its survey to be saved, and the file.
+func savedTree(t *testing.T) (folder, file string) {
+	state, folder := t.TempDir(), t.TempDir()
+	for i := range quickSearch + 1 {
+		must(t, os.MkdirAll(filepath.Join(folder, strconv.Itoa(i), "sub"), 0o755))
+	}
+	must(t, os.Mkdir(filepath.Join(folder, "0", ".git"), 0o755))
+	awaitStamp(filepath.Join(folder, "0"))
+	Survey(state, []string{folder})
+	return folder, surveyOf(state, []string{folder}).file
+}
+
+func awaitStamp(dir string) {
+	for now, _ := stampOf(dir); now == (stamp{}); now, _ = stampOf(dir) {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func TestALaterProcessReadsOnlyWhatHasChanged(t *testing.T) {
+	folder, file := savedTree(t)
+	later := &survey{folders: []string{folder}, file: file}
+	if !later.isQuick() || !slices.Equal(later.refresh(), []string{filepath.Join(folder, "0")}) || later.unsaved.Load() != 0 {
+		t.Errorf("found %q, and read %d directories", later.tops, later.unsaved.Load())
+	}
+	must(t, os.Rename(filepath.Join(folder, "0", ".git"), filepath.Join(folder, "7", "sub", ".git")))
+	later = &survey{folders: []string{folder}, file: file}
+	if !later.isQuick() || !slices.Equal(later.refresh(), []string{filepath.Join(folder, "7", "sub")}) || later.unsaved.Load() != 2 {
+		t.Errorf("found %q, and read %d directories", later.tops, later.unsaved.Load())
+	}
+}
+
+func TestADamagedSurveyIsPassedOver(t *testing.T) {
+	folder, file := savedTree(t)
+	saved, err := os.ReadFile(file)
+	must(t, err)
+	rapid.Check(t, func(r *rapid.T) {
+		at := rapid.IntRange(0, len(saved)-1).Draw(r, "at")
+		flipped := slices.Clone(saved)
+		flipped[at] ^= rapid.ByteMin(1).Draw(r, "bits")
+		newer := bytes.Replace(saved, []byte("radian-survey 1 "), []byte("radian-survey 2 "), 1)
+		must(t, os.WriteFile(file, [][]byte{saved[:at], flipped, newer}[rapid.IntRange(0, 2).Draw(r, "damage")], 0o600))
+		later := &survey{folders: []string{folder}, file: file}
+		if later.isQuick() || len(later.refresh()) != 1 || !later.load() {
+			r.Errorf("it was used, or not replaced, and found %q", later.tops)
 		}
 	})
 }

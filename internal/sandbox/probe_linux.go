@@ -127,12 +127,13 @@ func supportOf(have layers) Support {
 		return Support{}
 	}
 	spaces, broker, clerk := have.has(withNamespaces), have.has(withBroker), have.has(withClerk)
-	support := Support{Carves: spaces, Exposed: !spaces && !clerk, holdsChanges: clerk}
+	support := Support{Carves: spaces, Exposed: !spaces && !clerk}
 	version := 0
 	if have.has(withLandlock) {
 		version = landlockVersion()
 		support.Layers = append(support.Layers, fmt.Sprintf("Landlock (ABI %d)", version))
 	}
+	support.holdsChanges = clerk && version >= landlockTruncate // or only a mount keeps a file from being emptied
 	support.Layers = append(support.Layers, "seccomp")
 	if spaces {
 		support.Layers = append(support.Layers, "mount, process and network namespaces")

@@ -82,10 +82,7 @@ func filterCalls(s spec) (listener int, err error) {
 	if s.layers.has(withClerk) {
 		f.addFileCalls()
 	}
-	if s.layers.has(withClerk) && !s.layers.has(withNamespaces) {
-		f.addAttributeCalls()
-		f.addFlagCalls()
-	} else if s.policy.isLate() {
+	if s.layers.has(withClerk) && (!s.layers.has(withNamespaces) || s.policy.isLate()) {
 		f.addAttributeCalls()
 	}
 	if s.policy.isLate() {

@@ -45,6 +45,7 @@ def amendments(path):
 
 func TestSandboxChangesAttributesAsTheHostDoes(t *testing.T) {
 	onEachSystem(t, func(r *gateRig) {
+		r.host("git init -q app") // or a late command's calls are left to the mounts
 		r.wantAsOnHost(map[string]string{
 			"every call": amendments() + `
 put("f"); mkdir("d"); symlink("f", "l"); put(temp + "/f"); symlink(temp, "temp")
@@ -72,7 +73,7 @@ func TestSandboxKeepsTheAttributesOfWhatCannotBeWritten(t *testing.T) {
 		const paths = "../docs ../docs/a docs/a .git/config .git/hooks/pre-commit app/.git/hooks/pre-commit app/.git/hooks"
 		r.put("amend.py", amendments()+"import sys\nfor path in sys.argv[1:]: amend(path)")
 		before := r.host("stat -c '%n %z' " + paths)
-		r.want(r.sh(python+" amend.py "+paths+"; chattr +d docs/a"), "app/.git/hooks E", "!changed", "!Traceback")
+		r.want(r.sh(python+" amend.py "+paths+"; chattr +d "+paths), "app/.git/hooks E", "!changed", "!Traceback")
 		if after := r.host("stat -c '%n %z' " + paths); after != before {
 			r.Errorf("%s\nbecame\n%s", before, after)
 		}

@@ -82,6 +82,12 @@ func TestSandboxProtectsAWorkspaceInSharedMemory(t *testing.T) {
 		r.host("git init -q")
 		r.want(r.sh("echo planted | tee -a .mcp.json .git/config made >/dev/null; chmod 0 .git/config; t=$(mktemp -p /dev/shm) && chmod 640 $t && rm $t && echo shared"), "shared")
 		r.want(r.get(".mcp.json")+r.host("cat .git/config; stat -c %a .git/config"), "!planted", "644")
-		r.want(r.get("made"), "planted")
+		r.want(r.sh("cat made"), "planted") // which is read-only
+
+		r.open(r.home + "/project")
+		r.widen()
+		r.safety.Sandbox.Write = []string{dir}
+		r.host("git init -q app; git -C app config core.hooksPath " + dir + "/hooks; mkdir " + dir + "/hooks")
+		r.want(r.sh("cd "+dir+"; touch hooks/pre-commit free; ls . hooks | xargs"), "free hooks made hooks:\n")
 	})
 }

@@ -66,7 +66,7 @@ func filterCall(number, flags, action uint32) {
 func onEachSystem(t *testing.T, test func(*gateRig), more ...string) {
 	systems := append([]string{"self", "self-no-namespaces", "self-wide"}, more...)
 	if os.Geteuid() == 0 {
-		systems = append(systems, "nobody", "nobody-no-namespaces")
+		systems = append(systems, "nobody", "nobody-no-namespaces", "nobody-wide")
 	}
 	onSystems(t, systems, test)
 }

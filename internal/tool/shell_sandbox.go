@@ -30,7 +30,7 @@ func (g *Gate) Warm() {
 	g.warmed.Do(func() {
 		if g.env.Safety().Access != settings.Full || g.env.Room {
 			go sandbox.Probe()
-			go sandbox.Survey(g.folders())
+			go sandbox.Survey(g.env.Home, g.folders())
 		}
 	})
 }
@@ -47,7 +47,7 @@ func (g *Gate) confine(session Session, order order) (confinement, error) {
 	var nested *sandbox.Finding
 	if !how.readOnly {
 		g.warmed.Do(func() {}) // from now on its search and its probe would only compete with this command
-		nested = g.nested.Begin(g.folders(), order.turn)
+		nested = g.nested.Begin(g.env.Home, g.folders(), order.turn)
 	}
 	temp, err := g.makeTemp()
 	if err != nil {
