@@ -29,8 +29,8 @@ import (
 //
 // The policy takes a search for nested repositories. A process makes that while it
 // waits for its first answer, 50 ms here. A "cold" command comes before it has begun
-// to, and so waits for it. An "unseen" one is also the first in a folder, where no
-// earlier search is saved: it waits only to write. "search" is how long that takes alone.
+// to, and waits for a saved search to be checked. An "unseen" one is also the
+// first in its folder, and waits only to write. "search" is how long that takes alone.
 func BenchmarkSandboxStart(b *testing.B) {
 	const empty, writing = "eval test -w .", "echo >>made"
 	b.Run("go", func(b *testing.B) { timeStarts(b, repositoryOf(b, goSource(b)), empty) })

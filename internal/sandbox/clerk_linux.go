@@ -111,18 +111,15 @@ func (c *clerk) perform(r request) (int, error) {
 	switch a := r.args; r.call {
 	case unix.SYS_OPENAT:
 		fd, err := c.open(r, a[0], a[1], int(int32(a[2])), a[3])
-		if err != nil {
+		if access := a[2] & unix.O_ACCMODE; errors.Is(err, errNotOurs) && a[2]&unix.O_TRUNC != 0 && access != unix.O_WRONLY && access != unix.O_RDWR {
+			return 0, unix.EACCES // which an older Landlock would take for a read
+		} else if err != nil {
 			return 0, err
 		}
 		defer unix.Close(fd) // before the answer, or a new program would be busy
 		return r.give(fd, int(int32(a[2])))
 	case unix.SYS_TRUNCATE:
-		fd, err := c.open(r, here, a[0], unix.O_WRONLY|unix.O_NONBLOCK, 0)
-		if err != nil {
-			return 0, err
-		}
-		defer unix.Close(fd)
-		return 0, unix.Ftruncate(fd, int64(a[1]))
+		return 0, c.truncate(r)
 	case unix.SYS_BIND: // a socket with the right name could mislead the search
 		c.late.wait()
 		return 0, errNotOurs
@@ -156,6 +153,27 @@ func (c *clerk) open(r request, dir, path uint64, flags int, mode uint64) (int, 
 		return c.openDraft(e, flags, uint32(how.Mode))
 	}
 	return unix.Openat2(e.dir, e.name, &how)
+}
+
+// truncate passes no call over, since Landlock judges none before Linux 6.2.
+func (c *clerk) truncate(r request) error {
+	path, size := r.args[0], int64(r.args[1])
+	if fd, err := c.open(r, here, path, unix.O_WRONLY|unix.O_NONBLOCK, 0); err == nil {
+		defer unix.Close(fd)
+		return unix.Ftruncate(fd, size)
+	} else if !errors.Is(err, errNotOurs) {
+		return err
+	}
+	file, err := r.hold(at(here, path, 0))
+	if err != nil {
+		return err
+	}
+	defer unix.Close(file)
+	name, err := nameOf(file)
+	if p := c.rulesFor(name); err != nil || name != "" && (!p.letsChange(name) || p.keeps(name)) {
+		return unix.EACCES
+	}
+	return unix.Truncate(descriptor(file), size)
 }
 
 // reopen opens a file that has no name left, as /dev/stdout may be.

@@ -30,8 +30,8 @@ const (
 	writeRights = allRights &^ (unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK)
 )
 
-// landlockVersion is 0 where the kernel has none.
-func landlockVersion() int {
+// landlockVersion is 0 where the kernel has none. A test may stand in for an older one.
+var landlockVersion = func() int {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 {
 		return 0

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,13 +15,20 @@ import (
 )
 
 // read takes the stamp first, so that a change meanwhile makes it out of date.
+// A directory that cannot be read gets none, and is tried again.
 func (l *listing) read() {
 	now, isLeaf := stampOf(l.Dir)
-	if *l = (listing{Dir: l.Dir, Stamp: now}); isLeaf { // as most are, and they hold most of the files
-		l.HasGit = unix.Lstat(l.Dir+"/.git", &unix.Stat_t{}) == nil
+	if *l = (listing{Dir: l.Dir}); isLeaf { // as most are, and they hold most of the files
+		err := unix.Lstat(l.Dir+"/.git", &unix.Stat_t{})
+		if l.HasGit = err == nil; l.HasGit || errors.Is(err, unix.ENOENT) {
+			l.Stamp = now
+		}
 		return
 	}
-	entries, _ := os.ReadDir(l.Dir)
+	entries, err := os.ReadDir(l.Dir)
+	if err == nil {
+		l.Stamp = now
+	}
 	for _, entry := range entries {
 		if name := entry.Name(); name == ".git" {
 			l.HasGit = true

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -60,7 +61,7 @@ func planMounts(policy *Policy) (steps []mount, err error) {
 		if around.Path == "" {
 			around.Level = Readable // as far as mounts go: hiding it is Landlock's work
 		}
-		if Within(filepath.Dir(rule.Path), sharedMemory) && !Within(around.Path, sharedMemory) {
+		if Within(filepath.Dir(rule.Path), sharedMemory) && !slices.ContainsFunc(steps, func(m mount) bool { return Within(rule.Path, m.Path) }) {
 			around.Level = Hidden // by the command's own
 		}
 		info, err := os.Lstat(rule.Path)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -108,6 +109,41 @@ func TestALaterProcessReadsOnlyWhatHasChanged(t *testing.T) {
 	later = &survey{folders: []string{folder}, file: file}
 	if !later.isQuick() || !slices.Equal(later.refresh(), []string{filepath.Join(folder, "7", "sub")}) || later.unsaved.Load() != 2 {
 		t.Errorf("found %q, and read %d directories", later.tops, later.unsaved.Load())
+	}
+}
+
+func TestTheSurveyOfAnEarlierCloneIsPassedOver(t *testing.T) {
+	folder, file := savedTree(t)
+	other, _ := savedTree(t)
+	must(t, os.RemoveAll(folder))
+	must(t, os.Rename(other, folder))
+	if (&survey{folders: []string{folder}, file: file}).isQuick() {
+		t.Error("a command would wait for a whole search")
+	}
+}
+
+func TestSavingASurveyRemovesTheOldOnes(t *testing.T) {
+	folder, file := savedTree(t)
+	for name, age := range map[string]time.Duration{"-old": surveyLife + time.Hour, "-recent": surveyLife - time.Hour} {
+		must(t, os.WriteFile(file+name, nil, 0o600))
+		must(t, os.Chtimes(file+name, time.Time{}, time.Now().Add(-age)))
+	}
+	(&survey{folders: []string{folder}, file: file}).refresh()
+	if left, _ := filepath.Glob(file + "*"); !slices.Equal(left, []string{file, file + "-recent"}) {
+		t.Errorf("left %q", left)
+	}
+}
+
+func TestADirectoryThatCouldNotBeReadIsTriedAgain(t *testing.T) {
+	folder, _ := savedTree(t)
+	var limit syscall.Rlimit
+	must(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
+	must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Max: limit.Max}))
+	s := &survey{folders: []string{folder}, file: filepath.Join(folder, "..", "survey")}
+	before := s.refresh()
+	must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit))
+	if after := s.refresh(); len(before) != 0 || len(after) != 1 {
+		t.Errorf("found %q with no descriptor left, and then %q", before, after)
 	}
 }
 

@@ -127,13 +127,12 @@ func supportOf(have layers) Support {
 		return Support{}
 	}
 	spaces, broker, clerk := have.has(withNamespaces), have.has(withBroker), have.has(withClerk)
-	support := Support{Carves: spaces, Exposed: !spaces && !clerk}
+	support := Support{Carves: spaces, Exposed: !spaces && !clerk, holdsChanges: clerk}
 	version := 0
 	if have.has(withLandlock) {
 		version = landlockVersion()
 		support.Layers = append(support.Layers, fmt.Sprintf("Landlock (ABI %d)", version))
 	}
-	support.holdsChanges = clerk && version >= landlockTruncate // or only a mount keeps a file from being emptied
 	support.Layers = append(support.Layers, "seccomp")
 	if spaces {
 		support.Layers = append(support.Layers, "mount, process and network namespaces")
@@ -151,7 +150,7 @@ func supportOf(have layers) Support {
 	gap(support.Exposed, "The modes, times and attributes of files that cannot be written can be changed.")
 	gap(!spaces, "The names in a hidden folder can be listed.")
 	gap(!spaces, "The shared memory in /dev/shm is the host's, and commands cannot open a pseudo-terminal.")
-	gap(!spaces && version < landlockTruncate, "Files that cannot be written can be truncated.")
+	gap(support.Exposed && version < landlockTruncate, "Files that cannot be written can be truncated.")
 	gap(!spaces && version < landlockScopes, "Commands can send signals to your other processes.")
 	gap(!spaces && broker, "Other programs on this machine can connect to a port that a command listens on.")
 	gap(!spaces && !broker, "There is no private loopback: a command that uses a local port needs the network.")

@@ -32,6 +32,12 @@ type listing struct {
 	HasGit         bool
 }
 
+// holds reports whether the directory is still as it was read.
+func (l listing) holds() bool {
+	now, _ := stampOf(l.Dir)
+	return now != (stamp{}) && now == l.Stamp
+}
+
 var surveys sync.Map
 
 func surveyOf(state string, folders []string) *survey {
@@ -71,7 +77,7 @@ func (s *survey) refresh() []string {
 	defer s.mu.Unlock()
 	var changed atomic.Bool
 	inParallel(s.listings, func(l *listing) {
-		if now, _ := stampOf(l.Dir); now == (stamp{}) || now != l.Stamp {
+		if !l.holds() {
 			before := *l
 			if s.read(l); l.HasGit != before.HasGit || !slices.Equal(l.Subdirectories, before.Subdirectories) {
 				changed.Store(true)

@@ -9,6 +9,8 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 )
 
 // A survey's file spares the next process the reading of the directories that have
@@ -17,6 +19,9 @@ import (
 
 // surveyFormat must change with what a listing holds, such as the directories that it skips.
 const surveyFormat = 1
+
+// surveyLife is how long a file is kept, since its folder may have gone.
+const surveyLife = 30 * 24 * time.Hour
 
 type savedSurvey struct {
 	Listings []listing
@@ -40,6 +45,11 @@ func (s *survey) load() bool {
 	if string(header) != surveyHeader(body) || gob.NewDecoder(bytes.NewReader(body)).Decode(&saved) != nil {
 		return false
 	}
+	// A new clone at the same path leaves none of it standing.
+	const sample = 16
+	if !slices.ContainsFunc(saved.Listings[max(0, len(saved.Listings)-sample):], listing.holds) {
+		return false
+	}
 	s.listings, s.tops = saved.Listings, saved.Tops
 	s.whole.Store(true)
 	return true
@@ -52,5 +62,15 @@ func (s *survey) save() {
 		s.unsaved.Store(0)
 		_ = os.MkdirAll(filepath.Dir(s.file), 0o700)
 		_ = os.WriteFile(s.file, append([]byte(surveyHeader(body.Bytes())+"\n"), body.Bytes()...), 0o600)
+		removeOldSurveys(filepath.Dir(s.file))
+	}
+}
+
+func removeOldSurveys(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > surveyLife {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
 	}
 }

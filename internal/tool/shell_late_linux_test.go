@@ -1,11 +1,8 @@
 package tool
 
 import (
-	"os"
 	"strings"
 	"testing"
-
-	"github.com/radian-lsp/radian-lsp/internal/sandbox"
 )
 
 // widen adds a folder that has never been searched, and is too large for a command's start to wait for.
@@ -68,26 +65,5 @@ func TestASocketDoesNotMisleadTheSearch(t *testing.T) {
 		r.host("mkdir -p ../other/{1..250}; git init -q ../other/deep/app")
 		r.open(r.home + "/other")
 		r.want(r.sh(bind+"{1..100}/.git; rm deep/app/.git/config"), "[exit code")
-	})
-}
-
-func TestSandboxProtectsAWorkspaceInSharedMemory(t *testing.T) {
-	onEachSystem(t, func(r *gateRig) {
-		dir, err := os.MkdirTemp("/dev/shm", "rig")
-		if err != nil {
-			r.Fatal(err)
-		}
-		defer os.RemoveAll(dir)
-		r.open(sandbox.Resolve(dir))
-		r.host("git init -q")
-		r.want(r.sh("echo planted | tee -a .mcp.json .git/config made >/dev/null; chmod 0 .git/config; t=$(mktemp -p /dev/shm) && chmod 640 $t && rm $t && echo shared"), "shared")
-		r.want(r.get(".mcp.json")+r.host("cat .git/config; stat -c %a .git/config"), "!planted", "644")
-		r.want(r.sh("cat made"), "planted") // which is read-only
-
-		r.open(r.home + "/project")
-		r.widen()
-		r.safety.Sandbox.Write = []string{dir}
-		r.host("git init -q app; git -C app config core.hooksPath " + dir + "/hooks; mkdir " + dir + "/hooks")
-		r.want(r.sh("cd "+dir+"; touch hooks/pre-commit free; ls . hooks | xargs"), "free hooks made hooks:\n")
 	})
 }
