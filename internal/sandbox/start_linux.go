@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -72,6 +73,9 @@ type supervised struct {
 	placeholders []placeholder
 	watch        *watch
 	delivery     *delivery
+	// mounts, if set, holds the supervisor's mount namespace. Whoever lets go of that
+	// last waits for the kernel to take it down, and a command's end should not.
+	mounts *os.File
 }
 
 func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
@@ -101,9 +105,12 @@ func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
 		}
 		return nil, err
 	}
+	if wanted.layers.has(withNamespaces) {
+		s.mounts, _ = os.Open(fmt.Sprintf("/proc/%d/ns/mnt", cmd.Process.Pid))
+	}
 	if err := first(); err != nil {
 		s.lifeline.Close()
-		_ = cmd.Wait() // a supervisor that gets no spec gives up
+		_, _ = cmd.Wait(), s.release(&Exit{}) // a supervisor that gets no spec gives up
 		return nil, err
 	}
 	if policy != nil {
@@ -215,6 +222,7 @@ func (s *supervised) release(exit *Exit) (err error) {
 	}
 	report, _ := io.ReadAll(s.report) // an unread order makes this end in a reset
 	s.lifeline.Close()
+	go s.mounts.Close()
 	for entry := range strings.SplitSeq(string(report), "\x00") {
 		switch kind, detail, _ := strings.Cut(entry, " "); kind {
 		case reportError:
