@@ -183,10 +183,6 @@ func (r request) hold(s subject) (int, error) {
 
 // nameOf is the path of an open file, and empty for a pipe, a socket or a deleted file.
 func nameOf(file int) (path string, err error) {
-	var stat unix.Stat_t
-	if err := unix.Fstat(file, &stat); err != nil || stat.Nlink == 0 {
-		return "", err
-	}
 	for range renameTries {
 		if path, err = pathOf(file); err != nil {
 			return "", err
@@ -196,8 +192,13 @@ func nameOf(file int) (path string, err error) {
 		// On other mounts than ours, its name here is another's.
 		if same, err := openSame(unix.AT_FDCWD, path, fileFlags|unix.O_NOFOLLOW, file); err == nil {
 			return path, unix.Close(same)
-		} else if was, ok := strings.CutSuffix(path, deletedSuffix); ok { // and lives on under another
-			return was, nil
+		}
+		var stat unix.Stat_t
+		if was, ok := strings.CutSuffix(path, deletedSuffix); ok && unix.Fstat(file, &stat) == nil {
+			if stat.Nlink == 0 {
+				return "", nil
+			}
+			return was, nil // it lives on under another name
 		}
 	}
 	return "", unix.EACCES
