@@ -132,27 +132,38 @@ func (r request) withName(change func(name string) error) error {
 	return change(name)
 }
 
-// amend judges a file that it holds open, and then changes that.
+// amend makes a change if the rules allow it.
 func (c *clerk) amend(r request, s subject, change amendment) error {
 	if c.mounted && slices.Equal(c.late.wait().Rules, c.policy.Rules) { // no rule came late, so the mounts hold them all
 		return errNotOurs
 	}
+	return r.withFile(s, func(file int, path string) error {
+		switch {
+		case path == os.DevNull: // which scripts touch when it stands for their log
+			return nil
+		case path != "" && !c.amends(path):
+			return unix.EACCES
+		}
+		return change(file)
+	})
+}
+
+func (c *clerk) amends(path string) bool {
+	return c.rulesFor(path).letsChange(path) || c.mounted && Within(filepath.Dir(path), "/dev/pts")
+}
+
+// withFile holds a subject open, so that the file which is judged by its name is the one that is changed.
+func (r request) withFile(s subject, use func(file int, path string) error) error {
 	file, err := r.hold(s)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(file)
-	switch path, err := nameOf(file); {
-	case path == os.DevNull: // which scripts touch when it stands for their log
-		return nil
-	case err != nil || path != "" && !c.amends(path):
+	path, err := nameOf(file)
+	if err != nil {
 		return unix.EACCES
 	}
-	return change(file)
-}
-
-func (c *clerk) amends(path string) bool {
-	return c.rulesFor(path).letsChange(path) || c.mounted && Within(filepath.Dir(path), "/dev/pts")
+	return use(file, path)
 }
 
 // hold opens a subject as its caller would.

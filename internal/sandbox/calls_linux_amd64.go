@@ -34,22 +34,23 @@ func newestForm(number uint32, a [6]uint64) (uint32, [6]uint64) {
 		return unix.SYS_LINKAT, [6]uint64{here, a[0], here, a[1]}
 	case unix.SYS_SYMLINK:
 		return unix.SYS_SYMLINKAT, [6]uint64{a[0], here, a[1]}
+	case unix.SYS_CHMOD:
+		return unix.SYS_FCHMODAT, [6]uint64{here, a[0], a[1]}
+	case unix.SYS_CHOWN:
+		return unix.SYS_FCHOWNAT, [6]uint64{here, a[0], a[1], a[2]}
+	case unix.SYS_LCHOWN:
+		return unix.SYS_FCHOWNAT, [6]uint64{here, a[0], a[1], a[2], unix.AT_SYMLINK_NOFOLLOW}
 	}
 	return number, a
 }
 
 var olderAttributeCalls = []uint32{unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT}
 
+// olderAmendment is for the calls that newestForm cannot word, since their times have other units.
 func (r request) olderAmendment() (subject, amendment) {
 	seconds := func(t int64) unix.Timespec { return unix.Timespec{Sec: t} }
 	microseconds := func(t unix.Timeval) unix.Timespec { return unix.Timespec{Sec: t.Sec, Nsec: t.Usec * 1000} }
 	switch a := r.args; r.call {
-	case unix.SYS_CHMOD:
-		return at(here, a[0], 0), setMode(a[1])
-	case unix.SYS_CHOWN:
-		return at(here, a[0], 0), setOwner(a[1], a[2])
-	case unix.SYS_LCHOWN:
-		return at(here, a[0], unix.AT_SYMLINK_NOFOLLOW), setOwner(a[1], a[2])
 	case unix.SYS_UTIME:
 		return at(here, a[0], 0), setTimes(r, a[1], seconds)
 	case unix.SYS_UTIMES:

@@ -164,16 +164,12 @@ func (c *clerk) truncate(r request) error {
 	} else if !errors.Is(err, errNotOurs) {
 		return err
 	}
-	file, err := r.hold(at(here, path, 0))
-	if err != nil {
-		return err
-	}
-	defer unix.Close(file)
-	name, err := nameOf(file)
-	if p := c.rulesFor(name); err != nil || name != "" && (!p.letsChange(name) || p.keeps(name)) {
-		return unix.EACCES
-	}
-	return unix.Truncate(descriptor(file), size)
+	return r.withFile(at(here, path, 0), func(file int, name string) error {
+		if p := c.rulesFor(name); name != "" && (!p.letsChange(name) || p.keeps(name)) {
+			return unix.EACCES
+		}
+		return unix.Truncate(descriptor(file), size)
+	})
 }
 
 // reopen opens a file that has no name left, as /dev/stdout may be.

@@ -42,7 +42,7 @@ func (c *clerk) find(r request, dir, address uint64, follow bool) (entry, error)
 	}
 	e, err := l.start(int32(dir), path)
 	for ; err == nil && follow; l.links++ {
-		target := readLink(e.dir, e.name)
+		target, _ := readLink(e.dir, e.name)
 		if target == "" {
 			break
 		} else if was, ok := strings.CutSuffix(target, deletedSuffix); ok && inProc(e.dir) {

@@ -102,7 +102,7 @@ func (l *lookup) reach(base int, path string, flags int) (int, error) {
 	if strings.HasSuffix(path, "/") {
 		flags = dirFlags
 	}
-	switch target := readLink(above, name); {
+	switch target, _ := readLink(above, name); {
 	case target == "" || flags&unix.O_NOFOLLOW != 0:
 	case !inProc(above):
 		l.links++
@@ -166,10 +166,10 @@ func openExactly(base int, path string, flags int) (int, error) {
 }
 
 // readLink is empty for what is not a link.
-func readLink(dir int, name string) string {
+func readLink(dir int, name string) (string, error) {
 	var text [unix.PathMax]byte
-	n, _ := unix.Readlinkat(dir, name, text[:])
-	return string(text[:max(n, 0)])
+	n, err := unix.Readlinkat(dir, name, text[:])
+	return string(text[:max(n, 0)]), err
 }
 
 func inProc(dir int) bool {
@@ -187,8 +187,4 @@ var descriptors = sync.OnceValue(func() int {
 })
 
 // pathOf is what the kernel calls one of our own open files.
-func pathOf(fd int) (string, error) {
-	var text [unix.PathMax]byte
-	n, err := unix.Readlinkat(descriptors(), strconv.Itoa(fd), text[:])
-	return string(text[:max(n, 0)]), err
-}
+func pathOf(fd int) (string, error) { return readLink(descriptors(), strconv.Itoa(fd)) }

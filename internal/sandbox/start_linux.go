@@ -113,19 +113,21 @@ func start(cmd *exec.Cmd, policy *Policy, first func() error) (family, error) {
 		_, _ = cmd.Wait(), s.release(&Exit{}) // a supervisor that gets no spec gives up
 		return nil, err
 	}
-	if policy != nil {
-		if wanted.layers.has(withNamespaces) && !policy.protects() && !policy.isLate() {
-			wanted.layers &^= withClerk
-		}
-		wanted.policy = *s.guard(policy, wanted.layers)
+	if policy == nil {
+		s.order(wanted.String())
+		return s, nil
 	}
+	if wanted.layers.has(withNamespaces) && !policy.protects() && !policy.isLate() {
+		wanted.layers &^= withClerk
+	}
+	wanted.policy = *s.guard(policy, wanted.layers)
 	s.order(wanted.String())
 	// If the sandbox cannot be set up, the command never begins.
-	if policy != nil && !s.takes(reportReady) && expectedTooMuch() {
+	if !s.takes(reportReady) && expectedTooMuch() {
 		_, _ = cmd.Wait(), s.release(&Exit{})
 		return nil, ErrFewerLayers
 	}
-	if policy != nil && policy.isLate() {
+	if policy.isLate() {
 		s.deliver(policy)
 	}
 	return s, nil
